@@ -1,0 +1,54 @@
+#include "launch/compiler.hpp"
+
+#include "support/error.hpp"
+#include "support/installation.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace cllab::launch {
+namespace {
+
+bool is_c_source(const fs::path& source) {
+    return source.extension() == ".c";
+}
+
+} // namespace
+
+std::vector<std::string> compiler_for(const fs::path& source) {
+    const char* variable = is_c_source(source) ? "CC" : "CXX";
+    const std::string chosen = environment(variable);
+    if (const std::vector<std::string_view> words = split(chosen, " "); !words.empty()) {
+        if (!find_program(std::string(words[0]))) {
+            throw Error(
+                fmt::format("{} names the compiler '{}', which is not installed", variable, words[0]));
+        }
+        return {words.begin(), words.end()};
+    }
+    for (const char* name :
+         is_c_source(source) ? std::array{"gcc", "clang", "cc"} : std::array{"g++", "clang++", "c++"}) {
+        if (find_program(name)) {
+            return {name};
+        }
+    }
+    throw Error("no compiler is installed; 'cllab doctor' says what to do");
+}
+
+Command compile_command(const CompileRequest& request) {
+    Command command{.argv = compiler_for(request.source),
+                    .directory = request.directory,
+                    .environment = {{"LC_ALL", "C"}},
+                    .limits = {.seconds = 120, .output_bytes = 1 << 20, .file_bytes = 512 << 20}};
+    std::vector<std::string>& argv = command.argv;
+    if (!is_c_source(request.source)) {
+        argv.emplace_back("-std=c++17");
+    }
+    argv.insert(argv.end(), {"-g", "-O0", "-pthread", "-pipe"});
+    argv.insert(argv.end(), request.extra_flags.begin(), request.extra_flags.end());
+    const bool looks_like_flag = request.source.string().starts_with('-');
+    argv.push_back(((looks_like_flag ? "." : "") / request.source).string());
+    argv.insert(argv.end(), {"-o", request.program.string(), "-lOpenCL", "-lm", "-ldl"});
+    return command;
+}
+
+} // namespace cllab::launch

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "launch/process.hpp"
+
+namespace cllab::launch {
+
+struct CompileRequest {
+    fs::path directory; ///< the compiler runs here
+    fs::path source;    ///< .c is compiled as C, all else as C++17
+    fs::path program;
+    std::vector<std::string> extra_flags;
+};
+
+/// The compiler that CC or CXX names, or else the system's. Throws an Error if there is none.
+std::vector<std::string> compiler_for(const fs::path& source);
+
+/// Compiles and links with debug information and without optimisation, so that each call has its line.
+Command compile_command(const CompileRequest& request);
+
+} // namespace cllab::launch

@@ -1,0 +1,73 @@
+#include "launch/probed_run.hpp"
+
+#include "support/error.hpp"
+#include "support/installation.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace cllab::launch {
+namespace {
+
+/// The value that the command would see.
+std::string variable_of(const Command& command, const char* name) {
+    if (const auto own = command.environment.find(name); own != command.environment.end()) {
+        return own->second;
+    }
+    return command.inherit_environment ? environment(name) : "";
+}
+
+void prepend_to(Command& command, const char* name, const std::string& entry) {
+    const std::string before = variable_of(command, name);
+    command.environment[name] = before.empty() ? entry : entry + ":" + before;
+}
+
+} // namespace
+
+trace::Plan plan_for(const Machine& machine, const Device* device) {
+    trace::Plan plan;
+    plan.loader = machine.loader.string();
+    if (device != nullptr) {
+        plan.platform = static_cast<int>(device->platform_index);
+        plan.device = static_cast<int>(device->index_in_platform);
+    }
+    return plan;
+}
+
+void require_profile(const std::string& name) {
+    std::vector<std::string> names;
+    for (const trace::Profile& profile : trace::profiles) {
+        if (profile.name == name) {
+            return;
+        }
+        names.emplace_back(profile.name);
+    }
+    throw Error(fmt::format("there is no device profile '{}'{}\nThe profiles are: {}", name,
+                            did_you_mean(name, names), join(names, ", ")));
+}
+
+Command with_probe(Command command, const trace::Plan& plan) {
+    const std::string folder = (private_dir() / "probe").string();
+    if (folder.find_first_of(":;") != std::string::npos) {
+        throw Error("the dynamic linker cannot load from a path that holds ':' or ';'; move cllab out of " +
+                    folder);
+    }
+    // By name and search path, because LD_PRELOAD splits a path at its spaces.
+    prepend_to(command, "LD_LIBRARY_PATH", folder);
+    prepend_to(command, "LD_PRELOAD", "libcllab-probe.so");
+    command.environment[trace::plan_variable] = trace::encode_plan(plan);
+    return command;
+}
+
+std::vector<fs::path> traces_in(const fs::path& directory) {
+    std::vector<fs::path> traces;
+    for (;;) {
+        fs::path next = directory / fmt::format("trace.{}", traces.size());
+        if (std::error_code ignored; !fs::exists(fs::symlink_status(next, ignored))) {
+            return traces;
+        }
+        traces.push_back(std::move(next));
+    }
+}
+
+} // namespace cllab::launch

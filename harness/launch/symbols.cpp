@@ -1,0 +1,170 @@
+#include "launch/symbols.hpp"
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cxxabi.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+
+namespace cllab::launch {
+namespace {
+
+std::string demangled(const char* symbol) {
+    if (symbol == nullptr) {
+        return "";
+    }
+    const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr),
+                                                      std::free);
+    const std::string_view text = name ? name.get() : symbol;
+    return std::string(text.substr(0, text.rfind('(')));
+}
+
+int number_attribute(Dwarf_Die& die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(&die, name, &attribute), &value);
+    return static_cast<int>(value);
+}
+
+std::string source_path(Dwarf_Die& unit, const char* file) {
+    Dwarf_Attribute attribute;
+    const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    return file == nullptr ? ""
+                           : (fs::path(folder == nullptr ? "" : folder) / file).lexically_normal().string();
+}
+
+/// Only what the file itself holds: a search for separate debug files may go to the network.
+int no_separate_debug_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word,
+                           char**) {
+    return -1;
+}
+
+} // namespace
+
+class Symbols::DebugInfo {
+public:
+    explicit DebugInfo(const std::string& path) {
+        static const Dwfl_Callbacks callbacks{.find_debuginfo = no_separate_debug_file};
+        session_ = dwfl_begin(&callbacks);
+        if (std::error_code ignored; session_ != nullptr && fs::is_regular_file(path, ignored)) {
+            module_ = dwfl_report_elf(session_, "module", path.c_str(), -1, 0, true);
+            dwfl_report_end(session_, nullptr, nullptr);
+        }
+    }
+    ~DebugInfo() { dwfl_end(session_); }
+    DebugInfo(const DebugInfo&) = delete;
+    DebugInfo& operator=(const DebugInfo&) = delete;
+
+    const std::vector<Frame>& at(Dwarf_Addr address) {
+        const auto [found, is_new] = known_.try_emplace(address);
+        if (is_new) {
+            found->second = module_ == nullptr ? std::vector<Frame>(1) : look_up(address);
+        }
+        return found->second;
+    }
+
+private:
+    /// clang writes no address index, so libdw cannot find its units by address.
+    Dwarf_Die* unit_at(Dwarf_Addr address, Dwarf_Addr& bias) const {
+        Dwarf_Die* unit = nullptr;
+        while ((unit = dwfl_module_nextcu(module_, unit, &bias)) != nullptr &&
+               dwarf_haspc(unit, address - bias) != 1) {
+        }
+        return unit;
+    }
+
+    std::vector<Frame> look_up(Dwarf_Addr address) const {
+        std::vector<Frame> frames(1);
+        const std::string function = demangled(dwfl_module_addrname(module_, address));
+        Dwarf_Addr bias = 0;
+        if (Dwarf_Die* unit = unit_at(address, bias)) {
+            if (Dwarf_Line* line = dwarf_getsrc_die(unit, address - bias)) {
+                frames[0].file = source_path(*unit, dwarf_linesrc(line, nullptr, nullptr));
+                dwarf_lineno(line, &frames[0].line);
+                dwarf_linecol(line, &frames[0].column);
+            }
+            add_inliners(*unit, *unit, address - bias, frames);
+        }
+        frames.back().function = function;
+        return frames;
+    }
+
+    /// Walks down to the innermost scope at `address`, and adds a frame for each inlined call on the way
+    /// back.
+    static bool add_inliners(Dwarf_Die& unit, Dwarf_Die& scope, Dwarf_Addr address,
+                             std::vector<Frame>& frames) {
+        Dwarf_Die child;
+        for (int more = dwarf_child(&scope, &child); more == 0; more = dwarf_siblingof(&child, &child)) {
+            const int tag = dwarf_tag(&child);
+            if (tag == DW_TAG_namespace && add_inliners(unit, child, address, frames)) {
+                return true;
+            }
+            const bool is_code =
+                tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine;
+            if (!is_code || dwarf_haspc(&child, address) != 1) {
+                continue;
+            }
+            add_inliners(unit, child, address, frames);
+            if (Dwarf_Files* files = nullptr;
+                tag == DW_TAG_inlined_subroutine && dwarf_getsrcfiles(&unit, &files, nullptr) == 0) {
+                const char* name = dwarf_diename(&child);
+                frames.back().function = name == nullptr ? "" : name;
+                frames.push_back(
+                    {source_path(unit, dwarf_filesrc(files, number_attribute(child, DW_AT_call_file), nullptr,
+                                                     nullptr)),
+                     number_attribute(child, DW_AT_call_line), number_attribute(child, DW_AT_call_column)});
+            }
+            return true;
+        }
+        return false;
+    }
+
+    Dwfl* session_ = nullptr;
+    Dwfl_Module* module_ = nullptr;
+    std::map<Dwarf_Addr, std::vector<Frame>> known_;
+};
+
+bool Frame::is_users() const {
+    const bool systems = file.starts_with("/usr/include/") || file.starts_with("/usr/lib/") ||
+                         contains(file, "/include/c++/") || contains(file, "/CL/") ||
+                         contains(file, "/sysdeps/");
+    return line > 0 && !file.empty() && !systems;
+}
+
+Symbols::Symbols(std::string program) : program_(std::move(program)) {}
+
+Symbols::~Symbols() = default;
+
+std::vector<Frame> Symbols::frames(const std::vector<trace::Module>& modules,
+                                   const std::vector<trace::Word>& addresses) {
+    const std::lock_guard lock(mutex_);
+    std::vector<Frame> stack;
+    for (const trace::Word address : addresses) {
+        const auto module =
+            std::find_if(modules.rbegin(), modules.rend(), [&](const trace::Module& candidate) {
+                return candidate.start <= address && address < candidate.end;
+            });
+        if (module == modules.rend()) {
+            stack.emplace_back();
+            continue;
+        }
+        const bool in_program = &*module == modules.data();
+        const std::string& path = program_.empty() ? module->path : in_program ? program_ : "";
+        std::unique_ptr<DebugInfo>& file = files_[path];
+        if (!file) {
+            file = std::make_unique<DebugInfo>(path);
+        }
+        // A return address lies just past its call.
+        for (Frame frame : file->at(address - module->bias - 1)) {
+            frame.module = module->path;
+            frame.in_program = in_program;
+            stack.push_back(std::move(frame));
+        }
+    }
+    return stack;
+}
+
+} // namespace cllab::launch

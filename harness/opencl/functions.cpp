@@ -1,0 +1,139 @@
+#include "opencl/functions.hpp"
+
+#include <type_traits>
+
+namespace cllab::opencl {
+namespace {
+
+template <typename T>
+constexpr Object object_of = std::is_same_v<T, cl_platform_id>     ? Object::platform
+                             : std::is_same_v<T, cl_device_id>     ? Object::device
+                             : std::is_same_v<T, cl_context>       ? Object::context
+                             : std::is_same_v<T, cl_command_queue> ? Object::queue
+                             : std::is_same_v<T, cl_mem>           ? Object::memory
+                             : std::is_same_v<T, cl_sampler>       ? Object::sampler
+                             : std::is_same_v<T, cl_program>       ? Object::program
+                             : std::is_same_v<T, cl_kernel>        ? Object::kernel
+                             : std::is_same_v<T, cl_event>         ? Object::event
+                                                                   : Object::none;
+
+/// All that a parameter's C type says about it.
+template <typename T>
+constexpr Param param_of_type() {
+    using Pointee = std::remove_pointer_t<T>;
+    using Element = std::remove_cv_t<Pointee>;
+    Param param;
+    if constexpr (!std::is_pointer_v<T> || object_of<T> != Object::none) {
+        param.object = object_of<T>;
+        param.is_signed = std::is_signed_v<T>;
+    } else if constexpr (std::is_function_v<Pointee>) {
+        param.shape = Shape::callback;
+    } else if constexpr (std::is_void_v<Element> || std::is_same_v<T, cl_GLsync>) {
+        param.shape = Shape::opaque;
+        param.element_size = 1;
+        param.output = !std::is_const_v<Pointee>;
+    } else {
+        param.shape = Shape::array;
+        param.object = object_of<Element>;
+        param.element_size = sizeof(Element);
+        param.is_signed = std::is_signed_v<Element>;
+        const bool addresses = std::is_pointer_v<Element> && param.object == Object::none;
+        param.output = !std::is_const_v<Pointee> && !addresses;
+    }
+    return param;
+}
+
+constexpr std::string_view cut(std::string_view& text, std::string_view separators) {
+    const std::size_t end = text.find_first_of(separators);
+    const std::string_view head = text.substr(0, end);
+    text = end == std::string_view::npos ? std::string_view{} : text.substr(end + 1);
+    return head;
+}
+
+constexpr void read_extent(Function& function, Param& param, std::string_view extent) {
+    const std::string_view count = cut(extent, "/]");
+    param.shape = count.empty() ? Shape::terminated : Shape::array;
+    param.bulk = param.name == "ptr" || param.name == "host_ptr";
+    param.output = param.output && param.name != "host_ptr";
+    if (!count.empty() && count[0] <= '9') {
+        param.fixed_count = 0;
+        for (const char digit : count) {
+            param.fixed_count = param.fixed_count * 10 + (digit - '0');
+        }
+    } else if (!count.empty()) {
+        param.count_param = static_cast<std::int8_t>(function.index_of(count));
+        param.filled_param = static_cast<std::int8_t>(function.index_of(cut(extent, "]")));
+    }
+}
+
+constexpr void read_params(Function& function, std::string_view spelled) {
+    std::array<std::string_view, max_params> words{};
+    for (std::size_t i = 0; i < function.arity; ++i) {
+        words[i] = cut(spelled, " ");
+        function.param_storage[i].name = words[i].substr(0, words[i].find_first_of(":["));
+    }
+    for (std::size_t i = 0; i < function.arity; ++i) {
+        Param& param = function.param_storage[i];
+        const std::string_view suffix = words[i].substr(param.name.size());
+        if (suffix.starts_with(':')) {
+            param.group = suffix.substr(1);
+        } else if (suffix.starts_with('[')) {
+            read_extent(function, param, suffix.substr(1));
+        }
+    }
+    function.errcode_param = static_cast<std::int8_t>(function.index_of("errcode_ret"));
+}
+
+template <typename Result, typename... Params>
+constexpr Function entry(Result (* /*signature*/)(Params...), Function function, std::string_view spelled) {
+    function.returns_code = std::is_same_v<Result, cl_int>;
+    function.creates = object_of<Result>;
+    function.arity = sizeof...(Params);
+    function.param_storage = {param_of_type<Params>()...};
+    read_params(function, spelled);
+    return function;
+}
+
+#define CLLAB_ENTRY(core, name, since, spelled)                                                              \
+    entry(static_cast<decltype(&::name)>(nullptr), {Fn::name, #name, since, core}, spelled),
+
+constexpr Function function_table[] = {
+#define CLLAB_CORE(name, since, arity, spelled) CLLAB_ENTRY(true, name, since, spelled)
+#define CLLAB_INTEROP(name, since, arity, spelled) CLLAB_ENTRY(false, name, since, spelled)
+#include "opencl/entry_points.def"
+};
+
+} // namespace
+
+std::string_view object_name(Object kind) {
+    constexpr std::string_view names[] = {"value",         "platform", "device",  "context", "command queue",
+                                          "memory object", "sampler",  "program", "kernel",  "event"};
+    return names[static_cast<std::size_t>(kind)];
+}
+
+cl_int invalid_handle_code(Object kind) {
+    constexpr cl_int codes[] = {CL_INVALID_PLATFORM, CL_INVALID_PLATFORM,      CL_INVALID_DEVICE,
+                                CL_INVALID_CONTEXT,  CL_INVALID_COMMAND_QUEUE, CL_INVALID_MEM_OBJECT,
+                                CL_INVALID_SAMPLER,  CL_INVALID_PROGRAM,       CL_INVALID_KERNEL,
+                                CL_INVALID_EVENT};
+    return codes[static_cast<std::size_t>(kind)];
+}
+
+std::span<const Function> functions() {
+    return function_table;
+}
+
+const Function& describe(Fn id) {
+    return function_table[static_cast<std::size_t>(id)];
+}
+
+std::optional<Fn> find_function(std::string_view name) {
+    for (const Function& function : function_table) {
+        if (function.name == name) {
+            return function.id;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace cllab::opencl

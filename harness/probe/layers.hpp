@@ -1,0 +1,20 @@
+#pragma once
+
+#include "probe/call.hpp"
+
+// Each layer has a file of its own. session.cpp chooses and orders them.
+namespace cllab::probe {
+
+void inject_fault(Call& call, Chain next);
+void track_objects(Call& call, Chain next);
+void attach_facts(Call& call, Chain next);
+void capture_buffers(Call& call, Chain next);
+void watch_callbacks(Call& call, Chain next);
+void show_chosen_device_first(Call& call, Chain next);
+void add_argument_info(Call& call, Chain next);
+void watch_ending(Call& call, Chain next);
+
+#define CLLAB_PROFILE(function, name, summary) void function(Call& call, Chain next);
+#include "trace/profiles.def"
+
+} // namespace cllab::probe

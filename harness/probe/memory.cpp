@@ -1,0 +1,92 @@
+#include "probe/memory.hpp"
+
+#include "probe/call.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <pthread.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+namespace cllab::probe {
+namespace {
+
+constexpr Word page_size = 4096;
+constexpr std::size_t longest_terminated = 64 << 20;
+
+struct KnownMemory {
+    Word stack_start;
+    Word stack_end;
+};
+
+[[gnu::tls_model("initial-exec")]] thread_local KnownMemory known_memory;
+
+/// Most arguments lie in the caller's frames, and those need no system call.
+bool in_own_stack(Word address, std::size_t size) {
+    KnownMemory& known = known_memory;
+    if (known.stack_end == 0) {
+        pthread_attr_t attributes;
+        void* start = nullptr;
+        std::size_t length = 0;
+        if (::pthread_getattr_np(::pthread_self(), &attributes) == 0) {
+            ::pthread_attr_getstack(&attributes, &start, &length);
+            ::pthread_attr_destroy(&attributes);
+        }
+        known = {to_word(start), std::max<Word>(to_word(start) + length, 1)};
+    }
+    const Word here = to_word(__builtin_frame_address(0));
+    return known.stack_start <= here && here <= address && address < known.stack_end &&
+           size <= known.stack_end - address;
+}
+
+/// Asks the kernel for one byte of each page; it stops at the first that is not there.
+std::size_t readable_pages(Word first_page, std::size_t pages) {
+    constexpr std::size_t batch = 256;
+    iovec remote[batch];
+    char sink[batch];
+    for (std::size_t done = 0; done < pages; done += batch) {
+        const std::size_t count = std::min(batch, pages - done);
+        for (std::size_t i = 0; i < count; ++i) {
+            remote[i] = {from_word<void*>(first_page + (done + i) * page_size), 1};
+        }
+        const iovec local{sink, count};
+        const ssize_t got = ::process_vm_readv(::getpid(), &local, 1, remote, count, 0);
+        if (got < 0 && errno != EFAULT) {
+            // The system forbids the question, so all but the null page is taken on trust.
+            return first_page == 0 ? 0 : pages;
+        }
+        if (got < static_cast<ssize_t>(count)) {
+            return done + std::max<ssize_t>(got, 0);
+        }
+    }
+    return pages;
+}
+
+} // namespace
+
+std::string_view readable(Word address, std::size_t size) {
+    if (size > 0 && !in_own_stack(address, size)) {
+        const Word skipped = address % page_size;
+        const std::size_t pages = readable_pages(address - skipped, (skipped + size - 1) / page_size + 1);
+        size = pages == 0 ? 0 : std::min(size, pages * page_size - skipped);
+    }
+    return size == 0 ? std::string_view{} : std::string_view(from_word<const char*>(address), size);
+}
+
+std::string_view readable_until_zero(Word address, std::size_t element_size, std::size_t stride) {
+    std::string_view seen;
+    for (std::size_t at = 0; at < longest_terminated; at += stride) {
+        if (at + element_size > seen.size()) {
+            seen = readable(address, 2 * at + page_size);
+        }
+        if (at + element_size > seen.size()) {
+            break;
+        }
+        if (std::all_of(&seen[at], &seen[at] + element_size, [](char byte) { return byte == 0; })) {
+            return seen.substr(0, at + element_size);
+        }
+    }
+    return seen;
+}
+
+} // namespace cllab::probe

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "trace/format.hpp"
+
+namespace cllab::probe {
+
+// The program's pointers may be wild, and the probe must not be the one to crash on them.
+
+/// The `size` bytes at `address`, or as many of them as can be read.
+std::string_view readable(trace::Word address, std::size_t size);
+
+/// From `address` up to a zero element at a multiple of `stride`, which is included if it is found.
+std::string_view readable_until_zero(trace::Word address, std::size_t element_size, std::size_t stride);
+
+inline std::string_view readable_properties(trace::Word address) {
+    return readable_until_zero(address, sizeof(trace::Word), 2 * sizeof(trace::Word));
+}
+
+} // namespace cllab::probe

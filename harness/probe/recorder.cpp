@@ -1,0 +1,151 @@
+#include "probe/recorder.hpp"
+
+#include "probe/memory.hpp"
+#include "probe/session.hpp"
+#include "probe/stacks.hpp"
+#include "trace/call.hpp"
+
+#include <algorithm>
+
+namespace cllab::probe {
+namespace {
+
+using opencl::Param;
+using opencl::Shape;
+using trace::Slot;
+
+constexpr std::size_t largest_argument = 1 << 20;
+constexpr std::size_t largest_payload = 64 << 20;
+
+std::size_t size_limit(const Param& param) {
+    if (!param.bulk) {
+        return largest_argument;
+    }
+    return plan().capture ? largest_payload : trace::sample_size;
+}
+
+/// The strings of clCreateProgramWithSource and the binaries of clCreateProgramWithBinary.
+void add_items(trace::Encoder& record, const Call& call, std::uint32_t position, std::string_view pointers) {
+    const std::vector<Word> addresses = trace::words_of(pointers);
+    const Word lengths_address = call.get("lengths");
+    const std::vector<Word> lengths =
+        trace::words_of(readable(lengths_address, lengths_address == 0 ? 0 : pointers.size()));
+    std::size_t budget = largest_payload;
+    for (std::uint32_t i = 0; i < addresses.size() && budget > 0; ++i) {
+        const Word length = i < lengths.size() ? lengths[i] : 0;
+        const bool terminated = length == 0 && call.function != Fn::clCreateProgramWithBinary;
+        const std::string_view bytes = terminated ? readable_until_zero(addresses[i], 1, 1)
+                                                  : readable(addresses[i], std::min(length, budget));
+        record.attachment({Slot::item, position, i, addresses[i], terminated ? bytes.size() : length, bytes});
+        budget -= std::min(budget, bytes.size());
+    }
+}
+
+void add_input(trace::Encoder& record, const Call& call, std::uint32_t position) {
+    const Param& param = call.info().params()[position];
+    const Word address = call.args[position];
+    if (param.shape == Shape::terminated) {
+        // A property list is pairs, and a value may be zero.
+        const std::size_t stride = param.element_size == 1 ? 1 : 2 * param.element_size;
+        const std::string_view bytes = readable_until_zero(address, param.element_size, stride);
+        return record.attachment({Slot::input, position, 0, 0, bytes.size(), bytes});
+    }
+    const std::size_t size = element_count(call, position) * param.element_size;
+    const std::string_view bytes = readable(address, std::min(size, size_limit(param)));
+    record.attachment({Slot::input, position, 0, 0, size, bytes});
+    if (param.element_size == sizeof(Word) &&
+        (param.name == "strings" || param.name == "binaries" || param.name == "header_include_names")) {
+        add_items(record, call, position, bytes);
+    }
+}
+
+std::uint64_t write_entry(const Call& call, std::uint32_t stack) {
+    const auto params = call.info().params();
+    trace::Encoder record(trace::Record::enter);
+    record.number(static_cast<Word>(call.function));
+    record.number(thread_number());
+    record.number(stack);
+    for (std::size_t i = 0; i < params.size(); ++i) {
+        record.number(call.args[i]);
+    }
+    for (std::uint32_t i = 0; i < params.size(); ++i) {
+        const bool followed = params[i].shape == Shape::array || params[i].shape == Shape::terminated;
+        if (followed && !params[i].output && call.args[i] != 0) {
+            add_input(record, call, i);
+        }
+    }
+    return writer().write(record);
+}
+
+/// The program's buffers for CL_PROGRAM_BINARIES hold the answer; param_value only points at them.
+void attach_binaries(const Call& call, std::uint32_t position, std::string_view pointers) {
+    const std::vector<Word> addresses = trace::words_of(pointers);
+    const std::vector<Word> sizes =
+        trace::words_of(Chain{}.query(Fn::clGetProgramInfo, call.get("program"), CL_PROGRAM_BINARY_SIZES));
+    for (std::uint32_t i = 0; i < std::min(addresses.size(), sizes.size()); ++i) {
+        call.attach({Slot::item, position, i, addresses[i], sizes[i], readable(addresses[i], sizes[i])});
+    }
+}
+
+void attach_outputs(const Call& call) {
+    const auto params = call.info().params();
+    for (std::uint32_t i = 0; i < params.size(); ++i) {
+        const Param& param = params[i];
+        // A read that does not block has brought nothing yet.
+        if (!param.output || (param.bulk && call.get("blocking_read") == CL_FALSE)) {
+            continue;
+        }
+        const std::span<char> stored = stored_output(call, i);
+        if (stored.data() == nullptr) {
+            continue;
+        }
+        const std::string_view bytes(stored.data(), std::min(stored.size(), size_limit(param)));
+        call.attach({Slot::output, i, 0, 0, stored.size(), bytes});
+        if (plan().capture && call.function == Fn::clGetProgramInfo && param.name == "param_value" &&
+            call.get("param_name") == CL_PROGRAM_BINARIES) {
+            attach_binaries(call, i, bytes);
+        }
+    }
+}
+
+/// Lends `room` to a query that has no place for its answer's size, so that the size is known.
+void ask_for_size(Call& call, Word& room) {
+    const auto params = call.info().params();
+    for (std::size_t i = 0; i < params.size(); ++i) {
+        const int filled = params[i].filled_param;
+        if (filled >= 0 && call.args[i] != 0 && call.args[filled] == 0) {
+            call.args[filled] = to_word(&room);
+        }
+    }
+}
+
+} // namespace
+
+void record(Call& call, Chain next, void* return_address) {
+    const KnownStack stack = identify_stack(return_address);
+    call.site = stack.site;
+    call.index = write_entry(call, stack.number);
+
+    Word size = 0;
+    ask_for_size(call, size);
+    trace::Encoder attachments(trace::Record::exit);
+    call.exit_attachments = &attachments;
+    // Layers may rewrite the arguments, but the outputs are where the program asked for them.
+    const trace::Args given = call.args;
+    next(call);
+    call.args = given;
+    if (call.succeeded()) {
+        attach_outputs(call);
+    }
+    call.exit_attachments = nullptr;
+
+    trace::Encoder record(trace::Record::exit);
+    record.number(call.index);
+    record.number(call.result);
+    record.number(static_cast<std::uint32_t>(call.code));
+    record.number(static_cast<Word>(call.origin));
+    record.append(attachments);
+    writer().write(record);
+}
+
+} // namespace cllab::probe

@@ -1,0 +1,159 @@
+#include "probe/session.hpp"
+
+#include "probe/driver.hpp"
+#include "probe/layers.hpp"
+#include "probe/recorder.hpp"
+#include "probe/stacks.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <pthread.h>
+
+namespace cllab::probe {
+namespace {
+
+// The probe is preloaded, so its thread variables can use the model that needs no function call.
+[[gnu::tls_model("initial-exec")]] thread_local bool inside_probe = false;
+[[gnu::tls_model("initial-exec")]] thread_local std::uint32_t own_thread_number = 0;
+
+std::atomic<trace::Writer*> open_writer;
+
+trace::Writer* create_trace() {
+    for (int number = 0;; ++number) {
+        auto* created =
+            new trace::Writer(plan().directory + "/trace." + std::to_string(number), plan().trace_limit);
+        const int error = created->open_error();
+        if (error != EEXIST) {
+            if (error != 0) {
+                std::fprintf(stderr, "cllab: the probe cannot write its trace: %s\n", std::strerror(error));
+            }
+            return created;
+        }
+        delete created;
+    }
+}
+
+/// A forked child starts a trace of its own, if it makes a call.
+void leave_parents_trace() {
+    open_writer = nullptr;
+    forget_stacks();
+}
+
+void add_profiles(std::vector<Layer>& layers) {
+    const std::vector<std::string>& wanted = plan().profiles;
+#define CLLAB_PROFILE(function, name, summary)                                                               \
+    if (std::find(wanted.begin(), wanted.end(), name) != wanted.end()) {                                     \
+        layers.push_back(function);                                                                          \
+    }
+#include "trace/profiles.def"
+}
+
+/// From the program down to the driver.
+std::vector<Layer> choose_layers() {
+    std::vector<Layer> layers;
+    const auto add_if = [&layers](bool wanted, Layer layer) {
+        if (wanted) {
+            layers.push_back(layer);
+        }
+    };
+    const bool faulty = plan().fault.kind != trace::Fault::Kind::none;
+    add_if(faulty, inject_fault);
+    add_if(faulty || plan().capture || !plan().profiles.empty(), track_objects);
+    add_if(plan().facts, attach_facts);
+    add_if(plan().capture, capture_buffers);
+    add_if(true, watch_callbacks);
+    add_profiles(layers);
+    add_if(plan().platform >= 0, show_chosen_device_first);
+    add_if(plan().facts, add_argument_info);
+    add_if(true, watch_ending);
+    return layers;
+}
+
+Chain start_session() {
+    ::pthread_atfork(nullptr, nullptr, leave_parents_trace);
+    return Chain(*new std::vector<Layer>(choose_layers()));
+}
+
+} // namespace
+
+const trace::Plan& plan() {
+    static const trace::Plan* const decoded = [] {
+        const char* text = std::getenv(trace::plan_variable);
+        if (text == nullptr) {
+            std::fputs("cllab: the probe was loaded without a plan; use 'cllab run'\n", stderr);
+            std::_Exit(2);
+        }
+        return new trace::Plan(trace::decode_plan(text));
+    }();
+    return *decoded;
+}
+
+trace::Writer& writer() {
+    if (open_writer == nullptr) {
+        static std::mutex opening;
+        const std::lock_guard lock(opening);
+        if (open_writer == nullptr) {
+            open_writer = create_trace();
+        }
+    }
+    return *open_writer;
+}
+
+std::uint32_t thread_number() {
+    static std::atomic<std::uint32_t> threads;
+    if (own_thread_number == 0) {
+        own_thread_number = ++threads;
+    }
+    return own_thread_number;
+}
+
+Word intercept(Call& call, void* return_address) {
+    if (inside_probe) {
+        // The loader or a driver calls one of the loader's exports, and finds the probe's.
+        call_driver(call);
+    } else {
+        inside_probe = true;
+        static const Chain layers = start_session();
+        record(call, layers, return_address);
+        inside_probe = false;
+    }
+    const opencl::Function& function = call.info();
+    if (function.errcode_param >= 0 && call.args[function.errcode_param] != 0) {
+        *from_word<cl_int*>(call.args[function.errcode_param]) = call.code;
+    }
+    return function.returns_code ? to_word(call.code) : call.result;
+}
+
+InProgram::InProgram() : was_inside_(inside_probe) {
+    inside_probe = false;
+}
+
+InProgram::~InProgram() {
+    inside_probe = was_inside_;
+}
+
+void write_note(trace::NoteKind kind, std::uint64_t call, Word value, Word address, std::string_view text,
+                std::span<const Word> stack) {
+    trace::Writer* trace = open_writer;
+    if (trace == nullptr) {
+        return;
+    }
+    trace::Encoder note(trace::Record::note);
+    for (const Word field : {static_cast<Word>(kind), Word{thread_number()}, call, value, address}) {
+        note.number(field);
+    }
+    note.text(text);
+    for (const Word frame : stack) {
+        note.number(frame);
+    }
+    if (kind == trace::NoteKind::crash) {
+        trace->try_write(note);
+    } else {
+        trace->write(note);
+    }
+}
+
+} // namespace cllab::probe

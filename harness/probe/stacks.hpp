@@ -1,0 +1,23 @@
+#pragma once
+
+#include "trace/format.hpp"
+
+#include <span>
+
+namespace cllab::probe {
+
+constexpr std::size_t deepest_stack = 40;
+
+struct KnownStack {
+    std::uint32_t number = 0;
+    trace::Word site = 0;
+};
+
+/// The stack from `return_address` outwards, which is written to the trace when first seen.
+KnownStack identify_stack(void* return_address);
+void forget_stacks();
+
+/// Fills `frames` with this thread's stack, and returns the part used. It does not allocate.
+std::span<trace::Word> current_stack(std::span<trace::Word> frames);
+
+} // namespace cllab::probe

@@ -1,0 +1,68 @@
+#include "report/text.hpp"
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace cllab::report {
+namespace {
+
+std::string location_prefix(const rules::Location& where, Style style) {
+    if (where.file.empty()) {
+        return "";
+    }
+    std::string text = printable(where.file) + ":";
+    for (const int number : {where.line, where.column}) {
+        text += number > 0 ? fmt::format("{}:", number) : "";
+    }
+    return style.paint(Colour::bold, text) + " ";
+}
+
+std::string quoted_line(const rules::Location& where, const SourceLookup& source) {
+    if (where.line <= 0) {
+        return "";
+    }
+    const std::string text = source(where.file);
+    const std::vector<std::string_view> lines = lines_of(text);
+    if (static_cast<std::size_t>(where.line) > lines.size()) {
+        return "";
+    }
+    return fmt::format("{:5} | {}\n", where.line, printable(shortened(lines[where.line - 1], 200)));
+}
+
+} // namespace
+
+std::string Style::paint(Colour with, std::string_view text) const {
+    constexpr std::string_view codes[] = {"1", "2", "1;31", "1;32", "1;33", "1;36"};
+    return colour ? fmt::format("\033[{}m{}\033[0m", codes[static_cast<int>(with)], text) : std::string(text);
+}
+
+std::string source_on_disk(const std::string& file) {
+    std::error_code ignored;
+    return read_untrusted_file(fs::canonical(file, ignored), 16 << 20).value_or("");
+}
+
+std::string finding_text(const rules::Finding& finding, const SourceLookup& source, Style style) {
+    constexpr Colour colours[] = {Colour::cyan, Colour::yellow, Colour::red};
+    const std::string severity = fmt::format("{}:", rules::severity_name(finding.severity));
+    const std::string times = finding.count > 1 ? fmt::format(" ({} times)", with_commas(finding.count)) : "";
+    std::string text = fmt::format("{}{} {}{} {}\n", location_prefix(finding.where, style),
+                                   style.paint(colours[static_cast<int>(finding.severity)], severity),
+                                   printable(finding.message), times,
+                                   style.paint(Colour::dim, fmt::format("[{}]", finding.rule)));
+    text += quoted_line(finding.where, source);
+    for (const std::string_view line : lines_of(finding.detail)) {
+        text += fmt::format("      | {}\n", printable(line));
+    }
+    for (const rules::Related& related : finding.related) {
+        text += fmt::format("{}{} {}\n", location_prefix(related.where, style),
+                            style.paint(Colour::cyan, "note:"), printable(related.message));
+    }
+    if (!finding.help.empty()) {
+        text += fmt::format("{} {}\n", style.paint(Colour::green, "help:"), printable(finding.help));
+    }
+    return text;
+}
+
+} // namespace cllab::report

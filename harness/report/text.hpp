@@ -1,0 +1,27 @@
+#pragma once
+
+#include "rules/finding.hpp"
+
+#include <functional>
+#include <string>
+
+namespace cllab::report {
+
+enum class Colour { bold, dim, red, green, yellow, cyan };
+
+struct Style {
+    bool colour = false;
+
+    std::string paint(Colour with, std::string_view text) const;
+};
+
+/// The text of a file that a finding names; empty if it cannot be had.
+using SourceLookup = std::function<std::string(const std::string& file)>;
+
+/// Reads the file from disk.
+std::string source_on_disk(const std::string& file);
+
+/// A finding as a compiler would print it, with its source line, notes and help.
+std::string finding_text(const rules::Finding& finding, const SourceLookup& source, Style style);
+
+} // namespace cllab::report

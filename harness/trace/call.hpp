@@ -1,0 +1,68 @@
+#pragma once
+
+#include "trace/format.hpp"
+
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cllab::trace {
+
+/// The leading bytes as a T, with zeros where there are too few.
+template <typename T>
+T value_of(std::string_view bytes) {
+    T value{};
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
+    return value;
+}
+
+/// Little-endian elements of `element_size` bytes (8 at most) each.
+std::vector<Word> words_of(std::string_view bytes, std::size_t element_size = sizeof(Word));
+/// The value of `key` in a property list.
+std::optional<Word> property_of(std::string_view list, Word key);
+/// Up to the first NUL.
+std::string_view text_of(std::string_view bytes);
+
+/// One recorded call. Its attachments point into the Reader that made it.
+struct Call {
+    std::uint64_t index = 0; ///< calls are numbered as they begin
+    opencl::Fn function{};
+    std::uint32_t thread = 0;
+    std::uint32_t stack = 0;
+    Args args{};
+    bool returned = false; ///< false: the program ended inside this call
+    Word result = 0;       ///< the handle or pointer that it returned
+    std::int32_t code = 0; ///< returned, or stored in errcode_ret (known even if that was null)
+    Origin origin = Origin::driver;
+    // When the call began and ended, on one clock for all threads.
+    std::uint64_t entered = 0;
+    std::uint64_t left = 0;
+    std::vector<Attachment> attachments;
+
+    const opencl::Function& info() const { return opencl::describe(function); }
+    bool succeeded() const { return returned && code == 0; }
+    bool has(std::string_view param) const { return info().index_of(param) >= 0; }
+
+    // A parameter that the function does not have reads as zero, or as empty.
+    Word arg(std::string_view param) const;
+    /// What a pointer parameter pointed to at entry or, for an output, after the call.
+    std::string_view bytes(std::string_view param) const;
+    /// The same as elements: a wait list, the global size, the handles that the call stored.
+    std::vector<Word> words(std::string_view param) const;
+
+    const Attachment* find(Slot slot, std::uint32_t key, std::uint32_t item = 0) const;
+    std::optional<std::string_view> fact(Word subject, std::uint32_t query, std::uint32_t item = 0) const;
+};
+
+struct Handle {
+    opencl::Object kind;
+    Word value;
+};
+
+/// The handles that a successful call gave the program: its result, events, kernels, devices.
+std::vector<Handle> handles_made(const Call& call);
+/// The handles among a call's arguments, lists included. Kernel arguments are not among them.
+std::vector<Handle> handles_used(const Call& call);
+
+} // namespace cllab::trace

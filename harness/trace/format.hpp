@@ -1,0 +1,74 @@
+#pragma once
+
+// A trace file is a Header, a staging area, and a body. The probe maps the first two, adds records
+// to the staging area, and moves them to the body when it is full. So a record costs no system
+// call, and is in the file the moment it is written, however the program ends.
+//
+// A record is a Record byte, a 32-bit length, and that many bytes of LEB128 numbers and text.
+
+#include "opencl/functions.hpp"
+
+#include <cstdint>
+#include <string_view>
+
+namespace cllab::trace {
+
+/// Any argument or result: a number (sign-extended), a handle or an address.
+using Word = std::uint64_t;
+using Args = std::array<Word, opencl::max_params>;
+
+constexpr std::string_view magic = "cllabtr1";
+constexpr std::size_t record_header_size = 5;
+
+struct Header {
+    char magic[8];
+    std::uint64_t body_size;
+    std::uint64_t total_size; ///< of the body and the staging area's records
+    std::uint64_t lost;       ///< errno of the write that ended recording early, or 0
+};
+
+constexpr std::size_t body_offset = 128 << 10;
+constexpr std::size_t staging_size = body_offset - sizeof(Header);
+
+enum class Record : std::uint8_t {
+    module, ///< start, end, bias, path
+    stack,  ///< site, return addresses; stacks are numbered in order
+    enter,  ///< function, thread, stack, arguments, attachments; calls are numbered in order
+    exit,   ///< call, result, code, origin, attachments
+    note,   ///< kind, thread, call, value, address, text, return addresses
+};
+
+/// Who answered a call.
+enum class Origin : std::uint8_t { driver, profile, injected, shield };
+
+enum class Slot : std::uint8_t {
+    input,  ///< what parameter `key` pointed to at entry
+    output, ///< what the call stored through parameter `key`; a map's contents have key `mapped_key`
+    item,   ///< string or binary `index` of parameter `key`
+    needed, ///< in `size`: the bytes or handles that a failed query would have needed
+    fact,   ///< the answer to the probe's own query `key` about `subject` (its argument `index`)
+    before, ///< buffer `subject`, the kernel's argument `key`, before a launch
+    after,  ///< the same after it
+};
+
+constexpr std::uint32_t mapped_key = opencl::max_params;
+
+/// Without Plan::capture, only this much of a transfer is recorded.
+constexpr std::size_t sample_size = 256;
+
+struct Attachment {
+    Slot slot{};
+    std::uint32_t key = 0;
+    std::uint32_t index = 0;
+    Word subject = 0;
+    std::uint64_t size = 0; ///< in full; `bytes` is shorter for a sample, or where memory was unreadable
+    std::string_view bytes;
+};
+
+enum class NoteKind : std::uint8_t {
+    crash,    ///< `value` is the signal, `address` the faulting one
+    exit,     ///< the program returned from main or called exit
+    callback, ///< the driver ran the callback that `call` registered; `value` is its first argument
+};
+
+} // namespace cllab::trace

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "trace/format.hpp"
+
+#include <string>
+#include <vector>
+
+namespace cllab::trace {
+
+struct Profile {
+    std::string_view name;
+    std::string_view summary;
+};
+
+inline constexpr Profile profiles[] = {
+#define CLLAB_PROFILE(function, name, summary) {name, summary},
+#include "trace/profiles.def"
+};
+
+/// Makes one call, or every call of one function, go wrong.
+struct Fault {
+    enum class Kind : std::uint8_t {
+        none,
+        fail,           ///< the call is not made, and gives `code`
+        false_code,     ///< the call is made, and gives `code` all the same
+        corrupt_output, ///< the call is made, and a bit flips in each result that is not a handle
+        crash,
+        hang,
+    };
+    Kind kind = Kind::none;
+    opencl::Fn function{};
+    Word site = 0;                ///< a Stack::site; 0 for any
+    std::uint64_t occurrence = 0; ///< counted from 1; 0 for every one
+    std::int32_t code = 0;
+};
+
+/// What the harness asks of the probe. It travels in the variable CLLAB_PROBE.
+struct Plan {
+    std::string directory; ///< each process that makes a call writes trace.0, trace.1, ... here
+    std::string loader;    ///< the real libOpenCL.so.1
+    std::uint64_t trace_limit = std::uint64_t{4} << 30;
+    // The device to show first; -1 leaves the order alone.
+    int platform = -1;
+    int device = -1;
+    /// For grading: records transfers whole and buffers around each launch, finishes each command
+    /// before the next, and keeps a release of a dead object from the driver.
+    bool capture = false;
+    /// Asks the driver about the objects that the program makes, and builds with -cl-kernel-arg-info.
+    bool facts = true;
+    std::vector<std::string> profiles;
+    Fault fault;
+};
+
+constexpr const char* plan_variable = "CLLAB_PROBE";
+
+std::string encode_plan(const Plan& plan);
+Plan decode_plan(std::string_view text);
+
+} // namespace cllab::trace

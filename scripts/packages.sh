@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# What cllab needs from the system, in groups, and how to install it. Sourced by the launcher and by scripts.
+
+say() { printf 'cllab: %s\n' "$*" >&2; }
+fail() {
+    say "$@"
+    exit 2
+}
+
+has() { command -v "$1" >/dev/null; }
+has_file() { compgen -G "$1" >/dev/null; }
+has_header() { "${CXX:-c++}" -x c++ -E - <<<"#if !__has_include(<$1>)"$'\n#error\n#endif' >/dev/null 2>&1; }
+has_library() { "${CXX:-c++}" -x c++ - -o /dev/null "-l$1" <<<'int main() {}' >/dev/null 2>&1; }
+driver_is_chosen() { [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]]; }
+has_driver() { driver_is_chosen || has_file '/etc/OpenCL/vendors/*.icd'; }
+
+# need PACKAGE TEST...: the Debian package is missing unless the test succeeds.
+need() { "${@:2}" || missing+=("$1"); }
+
+needs_build() {
+    need g++ has "${CXX:-c++}"
+    need cmake has cmake
+    need make has make
+    need pkg-config has pkg-config
+    need opencl-headers has_header CL/cl.h
+    need ocl-icd-opencl-dev has_library OpenCL
+    need libcli11-dev has_header CLI/CLI.hpp
+    need libfmt-dev has_header fmt/core.h
+    need nlohmann-json3-dev has_header nlohmann/json.hpp
+    need libtomlplusplus-dev has_header toml++/toml.h
+    need libdw-dev has_header elfutils/libdwfl.h
+    need libarchive-dev has_header archive.h
+}
+
+needs_driver() { need pocl-opencl-icd has_driver; }
+
+needs_cpu_driver() { need pocl-opencl-icd has_file /etc/OpenCL/vendors/pocl.icd; }
+
+needs_conform() { need libgtest-dev has_header gtest/gtest.h; }
+
+needs_tests() {
+    needs_cpu_driver
+    need opencl-clhpp-headers has_header CL/opencl.hpp
+    need python3 has python3
+    need llvm-14-tools has_file '/usr/lib/llvm-*/build/utils/lit/lit.py'
+    need clang has clang++
+    need jq has jq
+}
+
+needs_lint() {
+    need git has git
+    need clang-format-14 has clang-format-14
+    need clang-tidy-14 has clang-tidy-14
+    need shellcheck has shellcheck
+    need python3-venv python3 -c 'import ensurepip'
+}
+
+# install_missing GROUP...
+install_missing() {
+    local missing=() as_root=() group answer=
+    for group; do
+        "needs_$group" 2>/dev/null
+    done
+    ((${#missing[@]} > 0)) || return 0
+    mapfile -t missing < <(printf '%s\n' "${missing[@]}" | sort -u)
+    has apt-get ||
+        fail "install these with your package manager (the names are Debian's), then run this again: ${missing[*]}"
+    say "will install with apt-get: ${missing[*]}"
+    if ((EUID != 0)); then
+        if has sudo; then
+            printf 'cllab: run apt-get with sudo? [y/N] ' >&2
+            # Standard input may be meant for the program under test.
+            if [[ -t 0 ]]; then read -r answer || true; else echo >&2; fi
+        fi
+        [[ $answer == [yY]* ]] || fail "nothing was installed; as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" apt-get update -qq >&2 </dev/null || say "apt-get update failed; trying with the lists at hand"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        "${missing[@]}" >&2 </dev/null || fail "apt-get could not install: ${missing[*]}"
+}

@@ -1,0 +1,36 @@
+"""Whole commands, run as a user would. Each RUN line is bash; FileCheck and jq judge the output."""
+
+import os
+import shlex
+
+import lit.formats
+
+config = globals()["config"]
+params = globals()["lit_config"].params
+build = params["build"]
+root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+
+config.name = "cllab"
+config.suffixes = [".test"]
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_source_root = os.path.join(root, "tests", "lit")
+config.test_exec_root = os.path.join(build, "tests", "lit")
+
+# cllab, FileCheck, not, split-file and the helpers of tests/tools are commands.
+folders = [os.path.join(build, "bin"), os.path.join(root, "tests", "tools"), os.environ["PATH"]]
+folders.append(os.path.dirname(os.path.realpath(params["filecheck"])))
+config.environment["PATH"] = os.pathsep.join(folders)
+config.environment["HOME"] = os.environ.get("HOME", build)
+config.environment["LC_ALL"] = "C.UTF-8"
+config.environment["CLLAB_DEVICE"] = "Portable Computing Language"
+for name in ("XDG_CACHE_HOME", "OCL_ICD_VENDORS", "ASAN_OPTIONS", "UBSAN_OPTIONS"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+config.substitutions += [
+    ("%root", shlex.quote(root)),
+    ("%build", shlex.quote(build)),
+    ("%inputs", shlex.quote(os.path.join(root, "tests", "inputs"))),
+    # Starts a test in an empty folder of its own.
+    ("%fresh", "rm -rf %t && mkdir -p %t && cd %t"),
+]
