@@ -1,0 +1,121 @@
+// Lab 09: make kernel objects from a built program. README.md has the lesson.
+#include "../given.hpp"
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+const char* const shapes_file = "../../kernels/shapes.cl";
+
+// TODO(create): make the kernel "square" from `program`, and return it.
+cl_kernel create_square([[maybe_unused]] cl_program program) {
+    // BEGIN SOLUTION
+    cl_int error = CL_SUCCESS;
+    cl_kernel kernel = clCreateKernel(program, "square", &error);
+    lab::check(error, "clCreateKernel");
+    return kernel;
+    // STARTER: return nullptr;
+    // END SOLUTION
+}
+
+// TODO(all-kernels): make every kernel of `program` with one call. For each, print a line such as
+// "kernel square: 2 arguments", with the name and the number that clGetKernelInfo gives.
+void list_kernels([[maybe_unused]] cl_program program) {
+    // BEGIN SOLUTION
+    cl_uint count = 0;
+    lab::check(clCreateKernelsInProgram(program, 0, nullptr, &count), "clCreateKernelsInProgram");
+    std::vector<cl_kernel> kernels(count);
+    lab::check(clCreateKernelsInProgram(program, count, kernels.data(), nullptr), "clCreateKernelsInProgram");
+
+    for (cl_kernel kernel : kernels) {
+        size_t size = 0;
+        lab::check(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, nullptr, &size), "clGetKernelInfo");
+        std::vector<char> name(size);
+        lab::check(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, name.data(), nullptr),
+                   "clGetKernelInfo");
+        cl_uint arguments = 0;
+        lab::check(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof arguments, &arguments, nullptr),
+                   "clGetKernelInfo");
+        std::printf("kernel %s: %u arguments\n", name.data(), arguments);
+        clReleaseKernel(kernel);
+    }
+    // END SOLUTION
+}
+
+// TODO(group-limit): print "work-group limit: N", where N is the most work-items that one
+// work-group of `kernel` may have on `device`.
+void print_group_limit([[maybe_unused]] cl_kernel kernel, [[maybe_unused]] cl_device_id device) {
+    // BEGIN SOLUTION
+    size_t limit = 0;
+    lab::check(
+        clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, nullptr),
+        "clGetKernelWorkGroupInfo");
+    std::printf("work-group limit: %zu\n", limit);
+    // END SOLUTION
+}
+
+// TODO(wrong-name): ask `program` for the kernel "invert", which it does not have. Print the name
+// of the error that comes back, then recover: make the kernel "negate" instead, and return it.
+cl_kernel create_with_fallback([[maybe_unused]] cl_program program) {
+    // BEGIN SOLUTION
+    cl_int error = CL_SUCCESS;
+    cl_kernel kernel = clCreateKernel(program, "invert", &error);
+    if (error == CL_INVALID_KERNEL_NAME) {
+        std::printf("no kernel 'invert' (%s), so using 'negate'\n", lab::error_name(error));
+        kernel = clCreateKernel(program, "negate", &error);
+    }
+    lab::check(error, "clCreateKernel");
+    return kernel;
+    // STARTER: return nullptr;
+    // END SOLUTION
+}
+
+// TODO(not-built): `unbuilt` has source, but nobody has built it. Ask it for the kernel
+// "add_constant" and print the name of the error. Then build it, ask again, and return the kernel.
+cl_kernel create_before_building([[maybe_unused]] cl_program unbuilt) {
+    // BEGIN SOLUTION
+    cl_int error = CL_SUCCESS;
+    cl_kernel kernel = clCreateKernel(unbuilt, "add_constant", &error);
+    if (error == CL_INVALID_PROGRAM_EXECUTABLE) {
+        std::printf("the program is not built yet (%s), so building it\n", lab::error_name(error));
+        lab::check(clBuildProgram(unbuilt, 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
+        kernel = clCreateKernel(unbuilt, "add_constant", &error);
+    }
+    lab::check(error, "clCreateKernel");
+    return kernel;
+    // STARTER: return nullptr;
+    // END SOLUTION
+}
+
+// Runs each kernel that you return, and releases it for you.
+int main() {
+    given::Steps steps;
+    cl_program program = steps.build(steps.program(shapes_file));
+    const std::vector<cl_int> numbers = lab::input<cl_int>("numbers");
+    const size_t count = numbers.size();
+    cl_mem in = steps.buffer(numbers);
+    cl_mem out = steps.buffer(std::vector<cl_int>(count));
+
+    if (cl_kernel square = create_square(program)) {
+        steps.arguments(square, in, out);
+        steps.launch(square, count);
+        lab::save("squares", steps.read<cl_int>(out, count));
+        clReleaseKernel(square);
+    }
+    list_kernels(program);
+    print_group_limit(steps.kernel(program, "square"), steps.device());
+    if (cl_kernel negate = create_with_fallback(program)) {
+        cl_mem values = steps.buffer(numbers);
+        steps.arguments(negate, values);
+        steps.launch(negate, count);
+        lab::save("negated", steps.read<cl_int>(values, count));
+        clReleaseKernel(negate);
+    }
+    if (cl_kernel add_constant = create_before_building(steps.program(shapes_file))) {
+        steps.arguments(add_constant, in, out, lab::input<cl_int>("amount")[0]);
+        steps.launch(add_constant, count);
+        lab::save("raised", steps.read<cl_int>(out, count));
+        clReleaseKernel(add_constant);
+    }
+    return 0;
+}

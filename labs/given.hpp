@@ -1,0 +1,226 @@
+// What every lab is given. lab:: has nothing to do with OpenCL objects: error names, inputs, results.
+// given::Steps does the steps that come before the one you are learning, as briefly as it can.
+#ifndef LAB_GIVEN_HPP
+#define LAB_GIVEN_HPP
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS // clCreateCommandQueue and clEnqueueTask
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace lab {
+
+// "CL_INVALID_VALUE" for -30, and so on.
+inline const char* error_name(cl_int code) {
+    // clang-format off
+#define NAME(error) case error: return #error;
+    switch (code) {
+        NAME(CL_SUCCESS) NAME(CL_DEVICE_NOT_FOUND) NAME(CL_DEVICE_NOT_AVAILABLE) NAME(CL_COMPILER_NOT_AVAILABLE)
+        NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE) NAME(CL_OUT_OF_RESOURCES) NAME(CL_OUT_OF_HOST_MEMORY)
+        NAME(CL_PROFILING_INFO_NOT_AVAILABLE) NAME(CL_MEM_COPY_OVERLAP) NAME(CL_BUILD_PROGRAM_FAILURE)
+        NAME(CL_MAP_FAILURE) NAME(CL_MISALIGNED_SUB_BUFFER_OFFSET) NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        NAME(CL_INVALID_VALUE) NAME(CL_INVALID_DEVICE_TYPE) NAME(CL_INVALID_PLATFORM) NAME(CL_INVALID_DEVICE)
+        NAME(CL_INVALID_CONTEXT) NAME(CL_INVALID_QUEUE_PROPERTIES) NAME(CL_INVALID_COMMAND_QUEUE)
+        NAME(CL_INVALID_HOST_PTR) NAME(CL_INVALID_MEM_OBJECT) NAME(CL_INVALID_BINARY) NAME(CL_INVALID_BUILD_OPTIONS)
+        NAME(CL_INVALID_PROGRAM) NAME(CL_INVALID_PROGRAM_EXECUTABLE) NAME(CL_INVALID_KERNEL_NAME)
+        NAME(CL_INVALID_KERNEL_DEFINITION) NAME(CL_INVALID_KERNEL) NAME(CL_INVALID_ARG_INDEX)
+        NAME(CL_INVALID_ARG_VALUE) NAME(CL_INVALID_ARG_SIZE) NAME(CL_INVALID_KERNEL_ARGS)
+        NAME(CL_INVALID_WORK_DIMENSION) NAME(CL_INVALID_WORK_GROUP_SIZE) NAME(CL_INVALID_WORK_ITEM_SIZE)
+        NAME(CL_INVALID_GLOBAL_OFFSET) NAME(CL_INVALID_EVENT_WAIT_LIST) NAME(CL_INVALID_EVENT)
+        NAME(CL_INVALID_OPERATION) NAME(CL_INVALID_BUFFER_SIZE) NAME(CL_INVALID_GLOBAL_WORK_SIZE)
+        NAME(CL_INVALID_PROPERTY) NAME(CL_PLATFORM_NOT_FOUND_KHR)
+        default: return "another error";
+    }
+#undef NAME
+    // clang-format on
+}
+
+[[noreturn]] inline void stop(const std::string& why) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "%s\n", why.c_str());
+    std::exit(1);
+}
+
+// Reports an error and ends the program. `call` says what was being tried.
+inline void check(cl_int code, const char* call) {
+    if (code != CL_SUCCESS) {
+        stop(std::string(call) + " failed: " + error_name(code) + " (" + std::to_string(code) + ")");
+    }
+}
+
+// An array from input.txt. A single number is an array of one: lab::input<float>("a")[0].
+template <typename T>
+std::vector<T> input(const std::string& name) {
+    std::ifstream file("input.txt");
+    for (std::string word; file >> word;) {
+        size_t count = 0;
+        size_t period = 0;
+        if (word[0] == '#') {
+            std::getline(file, word);
+        } else if (word == name && file >> word >> count >> period && period > 0 && period <= count) {
+            std::vector<T> values(count);
+            double value = 0;
+            for (size_t i = 0; i < period && file >> value; ++i) {
+                values[i] = static_cast<T>(value);
+            }
+            for (size_t done = period; done < count; done *= 2) {
+                std::copy_n(values.data(), std::min(done, count - done), values.data() + done);
+            }
+            if (file) {
+                return values;
+            }
+        }
+    }
+    stop("cannot read '" + name + "' from input.txt; run the program in its lab's folder");
+}
+
+// Shows the start of a result, and writes all of it to NAME.out.
+template <typename T>
+void save(const std::string& name, const std::vector<T>& values) {
+    std::printf("%s:", name.c_str());
+    for (size_t i = 0; i < values.size() && i < 8; ++i) {
+        std::printf(" %g", static_cast<double>(values[i]));
+    }
+    std::printf("%s (%zu values)\n", values.size() > 8 ? " ..." : "", values.size());
+    std::ofstream file(name + ".out", std::ios::binary);
+    file.write(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+}
+
+} // namespace lab
+
+namespace given {
+
+// Whatever a Steps makes, it also releases. What you make is yours to release.
+class Steps {
+public:
+    Steps() = default;
+    Steps(const Steps&) = delete;
+    Steps& operator=(const Steps&) = delete;
+    ~Steps() {
+        std::for_each(kernels_.begin(), kernels_.end(), [](cl_kernel k) { clReleaseKernel(k); });
+        std::for_each(programs_.begin(), programs_.end(), [](cl_program p) { clReleaseProgram(p); });
+        std::for_each(buffers_.begin(), buffers_.end(), [](cl_mem b) { clReleaseMemObject(b); });
+        if (queue_ != nullptr) {
+            clReleaseCommandQueue(queue_);
+        }
+        if (context_ != nullptr) {
+            clReleaseContext(context_);
+        }
+    }
+
+    // The first platform that has a device, and its first device.
+    cl_platform_id platform() {
+        device();
+        return platform_;
+    }
+    cl_device_id device() {
+        if (device_ == nullptr) {
+            cl_platform_id platforms[16] = {};
+            lab::check(clGetPlatformIDs(16, platforms, nullptr), "clGetPlatformIDs");
+            for (size_t i = 0; i < 16 && platforms[i] != nullptr && device_ == nullptr; ++i) {
+                platform_ = platforms[i];
+                clGetDeviceIDs(platform_, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr);
+            }
+            lab::check(device_ != nullptr ? CL_SUCCESS : CL_DEVICE_NOT_FOUND, "clGetDeviceIDs");
+        }
+        return device_;
+    }
+
+    cl_context context() {
+        if (context_ == nullptr) {
+            cl_device_id only = device();
+            context_ = clCreateContext(nullptr, 1, &only, nullptr, nullptr, &error_);
+            lab::check(error_, "clCreateContext");
+        }
+        return context_;
+    }
+
+    // One in-order queue. The first call decides its properties.
+    cl_command_queue queue(cl_command_queue_properties properties = 0) {
+        if (queue_ == nullptr) {
+            queue_ = clCreateCommandQueue(context(), device(), properties, &error_);
+            lab::check(error_, "clCreateCommandQueue");
+        }
+        return queue_;
+    }
+
+    // A buffer that starts as a copy of `values`.
+    template <typename T>
+    cl_mem buffer(const std::vector<T>& values) {
+        void* data = const_cast<T*>(values.data());
+        buffers_.push_back(
+            clCreateBuffer(context(), CL_MEM_COPY_HOST_PTR, values.size() * sizeof(T), data, &error_));
+        lab::check(error_, "clCreateBuffer");
+        return buffers_.back();
+    }
+
+    // A program from a file of up to 16 KiB, not built yet.
+    cl_program program(const std::string& path) {
+        char text[16384] = {};
+        if (std::ifstream(path).read(text, sizeof text - 1).gcount() == 0) {
+            lab::stop("cannot read " + path + "; run the program in its lab's folder");
+        }
+        const char* start = text;
+        programs_.push_back(clCreateProgramWithSource(context(), 1, &start, nullptr, &error_));
+        lab::check(error_, "clCreateProgramWithSource");
+        return programs_.back();
+    }
+
+    cl_program build(cl_program program) {
+        lab::check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr),
+                   "clBuildProgram ('cllab check' shows its log)");
+        return program;
+    }
+
+    cl_kernel kernel(cl_program program, const char* name) {
+        kernels_.push_back(clCreateKernel(program, name, &error_));
+        lab::check(error_, name);
+        return kernels_.back();
+    }
+
+    // Sets a kernel's arguments, in order from 0.
+    template <typename... Values>
+    void arguments(cl_kernel kernel, const Values&... values) {
+        cl_uint index = 0;
+        (lab::check(clSetKernelArg(kernel, index++, sizeof values, &values), "clSetKernelArg"), ...);
+    }
+
+    // Launches `items` work-items; with `group` 0 the driver chooses the work-group size.
+    void launch(cl_kernel kernel, size_t items, size_t group = 0) {
+        const size_t* local = group == 0 ? nullptr : &group;
+        lab::check(clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &items, local, 0, nullptr, nullptr),
+                   "clEnqueueNDRangeKernel");
+    }
+
+    template <typename T>
+    std::vector<T> read(cl_mem buffer, size_t count) {
+        std::vector<T> values(count);
+        lab::check(clEnqueueReadBuffer(queue(), buffer, CL_TRUE, 0, count * sizeof(T), values.data(), 0,
+                                       nullptr, nullptr),
+                   "clEnqueueReadBuffer");
+        return values;
+    }
+
+private:
+    cl_int error_ = CL_SUCCESS;
+    cl_platform_id platform_ = nullptr;
+    cl_device_id device_ = nullptr;
+    cl_context context_ = nullptr;
+    cl_command_queue queue_ = nullptr;
+    std::vector<cl_mem> buffers_;
+    std::vector<cl_program> programs_;
+    std::vector<cl_kernel> kernels_;
+};
+
+} // namespace given
+
+#endif
