@@ -1,0 +1,147 @@
+#include "cli/command.hpp"
+#include "launch/compiler.hpp"
+#include "launch/probed_run.hpp"
+#include "report/run_report.hpp"
+#include "rules/program.hpp"
+#include "support/error.hpp"
+#include "support/installation.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace cllab::cli {
+namespace {
+
+bool is_host_source(const fs::path& file) {
+    constexpr std::string_view extensions[] = {".c", ".cpp", ".cc", ".cxx", ".C", ".c++"};
+    return std::ranges::count(extensions, file.extension().string()) > 0;
+}
+
+/// A file of this folder comes before a command on PATH, so that `cllab run a.out` works.
+fs::path locate_target(const std::string& name) {
+    std::error_code ignored;
+    const bool is_bare = !contains(name, "/") && !is_host_source(name);
+    if (const auto found =
+            is_bare && !fs::is_regular_file(name, ignored) ? find_program(name) : std::nullopt) {
+        return *found;
+    }
+    if (!fs::exists(name, ignored)) {
+        throw Error(fmt::format("there is no file{} '{}'", is_bare ? " or command" : "", name));
+    }
+    if (fs::is_directory(name, ignored)) {
+        throw Error(fmt::format("'{}' is a folder; name a .c or .cpp file, or a program", name));
+    }
+    if (!is_host_source(name) && ::access(name.c_str(), X_OK) != 0) {
+        throw Error(fmt::format("'{}' is neither a .c or .cpp file nor executable; run a script through its "
+                                "interpreter, as in 'cllab run python3 -- script.py'",
+                                name));
+    }
+    return is_bare ? fs::path(".") / name : fs::path(name);
+}
+
+trace::Plan plan_from(const Arguments& arguments) {
+    std::vector<std::string> profiles;
+    const std::string wanted = arguments.text("--as");
+    for (const std::string_view name : split(wanted, ",")) {
+        launch::require_profile(profiles.emplace_back(name));
+    }
+    const launch::Machine machine = launch::survey_machine();
+    const launch::Device device = launch::select_device(machine, arguments.text("--device"));
+    const bool chosen = arguments.has("--device") || !environment("CLLAB_DEVICE").empty();
+    trace::Plan plan = launch::plan_for(machine, chosen ? &device : nullptr);
+    plan.profiles = std::move(profiles);
+    return plan;
+}
+
+/// Names files below the current folder as the user would.
+void shorten_paths(std::vector<rules::Finding>& findings) {
+    std::error_code ignored;
+    const std::string here = (fs::current_path(ignored) / "").string();
+    const auto shorten = [&](rules::Location& where) {
+        where.file.erase(0, where.file.starts_with(here) ? here.size() : 0);
+    };
+    for (rules::Finding& finding : findings) {
+        shorten(finding.where);
+        for (rules::Related& related : finding.related) {
+            shorten(related.where);
+        }
+    }
+}
+
+void run_and_judge(launch::Command command, const trace::Plan& plan, report::RunReport& run) {
+    command.inherit_streams = true;
+    const launch::Outcome outcome = launch::run(launch::with_probe(command, plan));
+    rules::Judged judged = rules::analyse_processes(plan.directory, outcome, run.limits);
+    run.outcome = outcome;
+    run.calls = judged.calls;
+    run.findings = std::move(judged.findings);
+    if (!judged.damage.empty()) {
+        run.problem = "the run could not be judged in full: " + judged.damage;
+    } else if (run.calls == 0) {
+        run.problem =
+            fmt::format("no OpenCL call was seen: the program {}. It may not use OpenCL, have stopped "
+                        "before its first call, or be linked statically",
+                        launch::describe(outcome, run.limits));
+    }
+}
+
+report::RunReport examine(const Arguments& arguments) {
+    report::RunReport run{.program = arguments.text("PROGRAM")};
+    run.limits.seconds = static_cast<double>(arguments.number("--timeout", 0, 1, 1'000'000));
+    const fs::path target = locate_target(run.program);
+    trace::Plan plan = plan_from(arguments);
+    run.profiles = plan.profiles;
+    const ScratchDir scratch;
+    plan.directory = scratch.path().string();
+
+    fs::path program = target;
+    if (is_host_source(target)) {
+        program = scratch.path() / "bin" / target.stem();
+        fs::create_directory(program.parent_path());
+        const launch::Outcome compiled = launch::run(launch::compile_command({{}, target, program}));
+        if (!compiled.succeeded()) {
+            run.findings = {rules::compile_error(target, compiled.output)};
+            return run;
+        }
+    }
+    launch::Command command{.argv = arguments.list("--"), .limits = run.limits};
+    command.argv.insert(command.argv.begin(), program.string());
+    run_and_judge(command, plan, run);
+    shorten_paths(run.findings);
+    return run;
+}
+
+int run_program(const Arguments& arguments) {
+    const report::RunReport run = examine(arguments);
+    const std::string format = arguments.text("--format");
+    deliver(arguments, STDERR_FILENO,
+            format == "json"    ? report::run_json(run)
+            : format == "junit" ? report::run_junit(run)
+                                : report::run_text(run, {use_colour(arguments, STDERR_FILENO)}));
+    if (!run.problem.empty() && arguments.has("--output")) {
+        throw Error(run.problem);
+    }
+    return !run.problem.empty()                  ? exit_cannot_judge
+           : report::run_status(run) == "passed" ? exit_passed
+                                                 : exit_failed;
+}
+
+const Registration
+    run_command({"run",
+                 "Run any OpenCL program and name its mistakes",
+                 {{.name = "PROGRAM",
+                   .value = "FILE",
+                   .help = "A .c or .cpp file, or a dynamically linked program; its arguments follow '--'",
+                   .required = true},
+                  {"--as", "PROFILE", "Make the device behave like another legal one (several: a,b)"},
+                  {"--timeout", "SECONDS", "Stop the program after this long, and say where it was"},
+                  device_option(),
+                  format_option({"text", "json", "junit"}),
+                  output_option()},
+                 run_program});
+
+} // namespace
+} // namespace cllab::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "launch/process.hpp"
+#include "report/text.hpp"
+
+namespace cllab::report {
+
+/// What `cllab run` found out about one program.
+struct RunReport {
+    std::string program; ///< as the user named it
+    std::vector<std::string> profiles;
+    std::optional<launch::Outcome> outcome; ///< none if it did not compile
+    launch::Limits limits;
+    std::uint64_t calls = 0;
+    std::vector<rules::Finding> findings;
+    std::string problem; ///< why the program could not be judged, or not all of it
+};
+
+/// "passed", "failed", or "error" when there is a problem.
+std::string_view run_status(const RunReport& run);
+
+std::string run_text(const RunReport& run, Style style);
+std::string run_json(const RunReport& run);
+std::string run_junit(const RunReport& run);
+
+} // namespace cllab::report

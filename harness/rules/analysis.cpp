@@ -1,0 +1,112 @@
+#include "rules/analysis.hpp"
+
+#include "rules/decode.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cllab::rules {
+namespace {
+
+constexpr std::size_t most_related = 10;
+constexpr std::string_view more_consequences = "further consequences are not listed";
+
+} // namespace
+
+std::pair<FindingId, bool> Analysis::enter(const Place& at, std::uint32_t stack, Draft& draft) {
+    const int line = at.where.file.empty() ? static_cast<int>(stack) : at.where.line;
+    const auto [known, is_new] =
+        by_place_.try_emplace({draft.rule, at.where.file, line, draft.key}, reported_.size());
+    if (!is_new) {
+        Finding& finding = reported_[known->second].finding;
+        ++finding.count;
+        finding.severity = std::max(finding.severity, draft.severity);
+        return {known->second, false};
+    }
+    Finding finding{
+        std::string(draft.rule), draft.severity,         std::move(draft.message), at.where, at.callers,
+        std::move(draft.help),   std::move(draft.detail)};
+    for (Remark& remark : draft.remarks) {
+        const Location& where = places.of(remark.at).where;
+        finding.related.push_back(
+            {where, where.file.empty() ? places.label(remark.at) + ": " + remark.message : remark.message});
+    }
+    reported_.push_back({std::move(finding), draft.undefined, draft.unavailable});
+    return {known->second, true};
+}
+
+FindingId Analysis::report(const Place& at, Draft draft) {
+    return enter(at, 0, draft).first;
+}
+
+FindingId Analysis::report(const Site& at, Draft draft) {
+    const Place& place = places.of(at);
+    const auto [id, is_new] = enter(place, at.stack, draft);
+    Finding& finding = reported_[id].finding;
+    if (is_new) {
+        finding.call = at.call;
+    }
+    if (is_new && place.where.file.empty()) {
+        finding.related.insert(
+            finding.related.begin(),
+            {{},
+             fmt::format("this is {} ({}), from {}, which has no line information", places.label(at),
+                         function_name(at), place.function.empty() ? "code" : place.function)});
+    }
+    return id;
+}
+
+bool Analysis::meant_to_fail(const Call& call) const {
+    return call.origin == trace::Origin::injected ||
+           (call.returned && call.code != CL_SUCCESS && run.intended_failures.contains(call.index));
+}
+
+void Analysis::reject(const Call& call, Draft draft, std::optional<Site> at) {
+    if (explanation_ || (meant_to_fail(call) && !draft.undefined)) {
+        return;
+    }
+    const bool refused = call.returned && call.code != CL_SUCCESS && call.origin != trace::Origin::shield &&
+                         call.origin != trace::Origin::injected;
+    const std::string lead = refused ? failure_text(call) : std::string(call.info().name);
+    if (at) {
+        draft.remarks.push_back({site_of(call), refused ? "as a result, " + lead : lead + " uses it here"});
+    } else {
+        draft.message = draft.message.empty() ? lead : lead + ": " + draft.message;
+    }
+    if (call.succeeded() && !draft.undefined && draft.severity == Severity::error) {
+        draft.remarks.push_back({site_of(call), "this driver lets the call pass, but others refuse it"});
+    }
+    explanation_ = report(at.value_or(site_of(call)), std::move(draft));
+}
+
+void Analysis::follows_from(const Call& call, FindingId cause) {
+    if (explanation_) {
+        return;
+    }
+    explanation_ = cause;
+    consequence_ = true;
+    // Handing a null handle to a release is how much clean-up code is written, and uses nothing.
+    if (call.info().is_release() && call.args[0] == 0) {
+        return;
+    }
+    reported_[cause].has_consequences = true;
+    if (call.returned) {
+        fold(cause, places.of(site_of(call)).where,
+             call.succeeded() ? fmt::format("the program carried on, and {} relies on it", call.info().name)
+                              : "as a result, " + failure_text(call));
+    }
+}
+
+void Analysis::fold(FindingId cause, const Location& where, std::string message) {
+    std::vector<Related>& related = reported_[cause].finding.related;
+    const bool listed = std::ranges::any_of(
+        related, [&](const Related& other) { return other.where == where && other.message == message; });
+    if (!listed && related.size() < most_related) {
+        related.push_back({where, std::move(message)});
+    } else if (!listed && related.size() == most_related) {
+        related.push_back({{}, std::string(more_consequences)});
+    }
+}
+
+} // namespace cllab::rules

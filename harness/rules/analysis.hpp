@@ -1,0 +1,123 @@
+#pragma once
+
+// What a family of rules is written against. To add one, write NAME.cpp with a function
+// `Family NAME_family()`, and add its line to families.def.
+
+#include "rules/catalogue.hpp"
+#include "rules/order.hpp"
+#include "rules/places.hpp"
+
+#include <tuple>
+
+namespace cllab::rules {
+
+struct Remark {
+    Site at;
+    std::string message;
+};
+
+/// A finding before it has lines.
+struct Draft {
+    std::string_view rule;
+    std::string message;
+    std::string help;
+    std::vector<Remark> remarks;
+    Severity severity = Severity::error;
+    /// Findings with the same rule, line and key are one finding with a count.
+    std::uint64_t key = 0;
+    /// Undefined behaviour: recovering does not excuse it, and a later crash is put down to it.
+    bool undefined = false;
+    /// The program may ask for this, and this device says no. Carrying on without it is no mistake.
+    bool unavailable = false;
+    std::string detail;
+};
+
+struct Reported {
+    Finding finding;
+    bool undefined = false;
+    bool unavailable = false;
+    bool has_consequences = false;
+};
+
+class Analysis {
+public:
+    explicit Analysis(const Run& of)
+        : run(of), model(of.trace), places(of.trace, of.symbols, of.given_files) {}
+
+    const Run& run;
+    Model model;
+    Order order;
+    Places places;
+    /// For each kind, the last failure that left the program without an object of that kind.
+    std::map<Kind, FindingId> owed;
+    /// Set when the trace has ended: whether the program gave up after a failed call, and its finding.
+    bool stopped_at_failure = false;
+    std::optional<FindingId> stop_cause;
+
+    FindingId report(const Site& at, Draft draft);
+    /// For a finding that is at no call, or at a line that the caller has found.
+    FindingId report(const Place& at, Draft draft);
+    /// `call`, which is being judged, breaks a condition of the API, whether or not the driver said so.
+    /// Does nothing if the call is explained already, or was meant to fail. The message follows "clName: ".
+    void reject(const Call& call, Draft draft, std::optional<Site> at = {});
+    /// `call`, which is being judged, goes wrong only because of an earlier finding.
+    void follows_from(const Call& call, FindingId cause);
+    /// Lists a consequence under its cause.
+    void fold(FindingId cause, const Location& where, std::string message);
+
+    /// The finding that explains the call being judged, and whether that call is only its consequence.
+    std::optional<FindingId> explanation() const { return explanation_; }
+    bool is_consequence() const { return consequence_; }
+    /// Injected or intended.
+    bool meant_to_fail(const Call& call) const;
+
+    std::deque<Reported>& reported() { return reported_; }
+    void begin_call() {
+        explanation_.reset();
+        consequence_ = false;
+    }
+
+private:
+    std::pair<FindingId, bool> enter(const Place& at, std::uint32_t stack, Draft& draft);
+
+    std::deque<Reported> reported_;
+    std::map<std::tuple<std::string_view, std::string, int, std::uint64_t>, FindingId> by_place_;
+    std::optional<FindingId> explanation_;
+    bool consequence_ = false;
+};
+
+/// Watches one run.
+class Rule {
+public:
+    explicit Rule(Analysis& of) : analysis(of), model(of.model), places(of.places) {}
+    virtual ~Rule() = default;
+    Rule(const Rule&) = delete;
+    Rule& operator=(const Rule&) = delete;
+
+    /// The model is as it was before the call.
+    virtual void on_call(const Call& /*call*/) {}
+    /// The model holds what the call made, and Order::latest() is the command that it enqueued, if any.
+    virtual void after_call(const Call& /*call*/) {}
+    virtual void on_note(const trace::Note& /*note*/) {}
+    virtual void on_end() {}
+
+protected:
+    Analysis& analysis;
+    const Model& model;
+    Places& places;
+};
+
+struct Family {
+    std::span<const Entry> entries;
+    std::unique_ptr<Rule> (*start)(Analysis&);
+};
+
+template <typename Observer>
+Family family_of(std::span<const Entry> entries) {
+    return {entries, [](Analysis& analysis) { return std::unique_ptr<Rule>(new Observer(analysis)); }};
+}
+
+#define CLLAB_FAMILY(name) Family name##_family();
+#include "rules/families.def"
+
+} // namespace cllab::rules
