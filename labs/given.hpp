@@ -117,6 +117,13 @@ public:
         }
     }
 
+    // Up to 16 platforms.
+    std::vector<cl_platform_id> platforms() {
+        cl_platform_id all[16] = {};
+        lab::check(clGetPlatformIDs(16, all, nullptr), "clGetPlatformIDs");
+        return {all, std::find(all, all + 16, nullptr)};
+    }
+
     // The first platform that has a device, and its first device.
     cl_platform_id platform() {
         device();
@@ -124,10 +131,9 @@ public:
     }
     cl_device_id device() {
         if (device_ == nullptr) {
-            cl_platform_id platforms[16] = {};
-            lab::check(clGetPlatformIDs(16, platforms, nullptr), "clGetPlatformIDs");
-            for (size_t i = 0; i < 16 && platforms[i] != nullptr && device_ == nullptr; ++i) {
-                platform_ = platforms[i];
+            const std::vector<cl_platform_id> all = platforms();
+            for (size_t i = 0; i < all.size() && device_ == nullptr; ++i) {
+                platform_ = all[i];
                 clGetDeviceIDs(platform_, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr);
             }
             lab::check(device_ != nullptr ? CL_SUCCESS : CL_DEVICE_NOT_FOUND, "clGetDeviceIDs");
@@ -135,9 +141,10 @@ public:
         return device_;
     }
 
-    cl_context context() {
+    // One context for one device. The first call decides which.
+    cl_context context(cl_device_id chosen = nullptr) {
         if (context_ == nullptr) {
-            cl_device_id only = device();
+            cl_device_id only = chosen != nullptr ? chosen : device();
             context_ = clCreateContext(nullptr, 1, &only, nullptr, nullptr, &error_);
             lab::check(error_, "clCreateContext");
         }
@@ -163,14 +170,23 @@ public:
         return buffers_.back();
     }
 
+    // Whether a kernel can touch this many bytes of a buffer without running off its end.
+    bool holds(cl_mem buffer, size_t bytes) {
+        size_t size = 0;
+        clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, nullptr);
+        return size >= bytes;
+    }
+
     // A program from a file of up to 16 KiB, not built yet.
     cl_program program(const std::string& path) {
         char text[16384] = {};
         if (std::ifstream(path).read(text, sizeof text - 1).gcount() == 0) {
             lab::stop("cannot read " + path + "; run the program in its lab's folder");
         }
-        const char* start = text;
-        programs_.push_back(clCreateProgramWithSource(context(), 1, &start, nullptr, &error_));
+        return program_of(text);
+    }
+    cl_program program_of(const char* text) {
+        programs_.push_back(clCreateProgramWithSource(context(), 1, &text, nullptr, &error_));
         lab::check(error_, "clCreateProgramWithSource");
         return programs_.back();
     }
@@ -187,6 +203,17 @@ public:
         return kernels_.back();
     }
 
+    // Builds a program that you are still writing. Null if that fails, or if it has no such kernel.
+    cl_kernel kernel_if_any(cl_program program, const char* name) {
+        error_ = clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
+        cl_kernel made = error_ == CL_SUCCESS ? clCreateKernel(program, name, &error_) : nullptr;
+        if (error_ != CL_SUCCESS) {
+            std::printf("no kernel '%s' yet: %s\n", name, lab::error_name(error_));
+            return nullptr;
+        }
+        return kernels_.emplace_back(made);
+    }
+
     // Sets a kernel's arguments, in order from 0.
     template <typename... Values>
     void arguments(cl_kernel kernel, const Values&... values) {
@@ -199,6 +226,13 @@ public:
         const size_t* local = group == 0 ? nullptr : &group;
         lab::check(clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &items, local, 0, nullptr, nullptr),
                    "clEnqueueNDRangeKernel");
+    }
+
+    // The same on a queue of yours, and waits for the end.
+    void launch_on(cl_command_queue yours, cl_kernel kernel, size_t items) {
+        lab::check(clEnqueueNDRangeKernel(yours, kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr),
+                   "clEnqueueNDRangeKernel");
+        lab::check(clFinish(yours), "clFinish");
     }
 
     template <typename T>
