@@ -109,9 +109,7 @@ public:
         std::for_each(kernels_.begin(), kernels_.end(), [](cl_kernel k) { clReleaseKernel(k); });
         std::for_each(programs_.begin(), programs_.end(), [](cl_program p) { clReleaseProgram(p); });
         std::for_each(buffers_.begin(), buffers_.end(), [](cl_mem b) { clReleaseMemObject(b); });
-        if (queue_ != nullptr) {
-            clReleaseCommandQueue(queue_);
-        }
+        std::for_each(queues_.begin(), queues_.end(), [](cl_command_queue q) { clReleaseCommandQueue(q); });
         if (context_ != nullptr) {
             clReleaseContext(context_);
         }
@@ -153,11 +151,27 @@ public:
 
     // One in-order queue. The first call decides its properties.
     cl_command_queue queue(cl_command_queue_properties properties = 0) {
-        if (queue_ == nullptr) {
-            queue_ = clCreateCommandQueue(context(), device(), properties, &error_);
+        if (queues_.empty()) {
+            queues_.push_back(clCreateCommandQueue(context(), device(), properties, &error_));
             lab::check(error_, "clCreateCommandQueue");
         }
-        return queue_;
+        return queues_[0];
+    }
+
+    // A queue for each device of the platform, or two for its only device. Call this before anything
+    // else, so that the context can span them all.
+    std::vector<cl_command_queue> queues() {
+        cl_device_id devices[16] = {};
+        cl_uint count = 0;
+        lab::check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 16, devices, &count), "clGetDeviceIDs");
+        count = std::min(count, 16U);
+        context_ = clCreateContext(nullptr, count, devices, nullptr, nullptr, &error_);
+        lab::check(error_, "clCreateContext");
+        for (cl_uint i = 0; i < std::max(count, 2U); ++i) {
+            queues_.push_back(clCreateCommandQueue(context_, devices[i % count], 0, &error_));
+            lab::check(error_, "clCreateCommandQueue");
+        }
+        return queues_;
     }
 
     // A buffer that starts as a copy of `values`.
@@ -194,6 +208,15 @@ public:
     cl_program build(cl_program program) {
         lab::check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr),
                    "clBuildProgram ('cllab check' shows its log)");
+        return program;
+    }
+
+    // For a kernel of your own: if it does not compile, this says so, returns null and goes on.
+    cl_program try_build(cl_program program) {
+        if (clBuildProgram(program, 0, nullptr, "", nullptr, nullptr) != CL_SUCCESS) {
+            std::printf("a kernel file does not build ('cllab check' shows its log)\n");
+            return nullptr;
+        }
         return program;
     }
 
@@ -249,7 +272,7 @@ private:
     cl_platform_id platform_ = nullptr;
     cl_device_id device_ = nullptr;
     cl_context context_ = nullptr;
-    cl_command_queue queue_ = nullptr;
+    std::vector<cl_command_queue> queues_;
     std::vector<cl_mem> buffers_;
     std::vector<cl_program> programs_;
     std::vector<cl_kernel> kernels_;
