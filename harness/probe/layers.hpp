@@ -5,7 +5,9 @@
 // Each layer has a file of its own. session.cpp chooses and orders them.
 namespace cllab::probe {
 
+void mark_failures(Call& call, Chain next);
 void inject_fault(Call& call, Chain next);
+void play_back(Call& call, Chain driver);
 void track_objects(Call& call, Chain next);
 void attach_facts(Call& call, Chain next);
 void capture_buffers(Call& call, Chain next);

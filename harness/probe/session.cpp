@@ -60,7 +60,9 @@ std::vector<Layer> choose_layers() {
         }
     };
     const bool faulty = plan().fault.kind != trace::Fault::Kind::none;
+    add_if(plan().capture || !plan().playback.empty(), mark_failures);
     add_if(faulty, inject_fault);
+    add_if(!plan().playback.empty(), play_back);
     add_if(faulty || plan().capture || !plan().profiles.empty(), track_objects);
     add_if(plan().facts, attach_facts);
     add_if(plan().capture, capture_buffers);

@@ -53,6 +53,9 @@ enum class Slot : std::uint8_t {
 
 constexpr std::uint32_t mapped_key = opencl::max_params;
 
+/// With Plan::capture or playback, this, the call's number and ';' go to stderr after a failed call.
+constexpr std::string_view failure_mark = "\x1e\x1f";
+
 /// Without Plan::capture, only this much of a transfer is recorded.
 constexpr std::size_t sample_size = 256;
 

@@ -12,7 +12,8 @@ void plan_fields(Codec& codec, AnyPlan& plan) {
     const auto each = [&codec](auto&... field) { (codec(field), ...); };
     each(plan.directory, plan.loader, plan.trace_limit, plan.platform, plan.device, plan.capture, plan.facts,
          plan.profiles);
-    each(plan.fault.kind, plan.fault.function, plan.fault.site, plan.fault.occurrence, plan.fault.code);
+    each(plan.fault.kind, plan.fault.function, plan.fault.site, plan.fault.occurrence, plan.fault.code,
+         plan.playback);
 }
 
 /// A number ends with a space; a string or a list begins with its length.

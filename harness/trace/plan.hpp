@@ -49,6 +49,7 @@ struct Plan {
     bool facts = true;
     std::vector<std::string> profiles;
     Fault fault;
+    std::string playback; ///< a trace to answer from, in place of the driver
 };
 
 constexpr const char* plan_variable = "CLLAB_PROBE";

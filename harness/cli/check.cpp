@@ -1,0 +1,97 @@
+#include "course/check.hpp"
+#include "cli/lab_options.hpp"
+#include "report/check.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <unistd.h>
+#include <utility>
+
+namespace cllab::cli {
+namespace {
+
+std::vector<course::Answers> chosen_answers(const Arguments& arguments,
+                                            const std::vector<course::Lab>& labs) {
+    if (arguments.has("--source") && (labs.size() != 1 || arguments.has("--solutions"))) {
+        throw Error(
+            "--source goes with exactly one lab, and without --solutions: cllab check 05 --source FILE");
+    }
+    std::vector<course::Answers> answers;
+    answers.reserve(labs.size());
+    for (const course::Lab& lab : labs) {
+        answers.push_back(arguments.has("--source")      ? course::answers_at(lab, arguments.text("--source"))
+                          : arguments.has("--solutions") ? course::solution_answers(lab)
+                                                         : course::workspace_answers(lab));
+    }
+    return answers;
+}
+
+/// Checks labs side by side, and hands their verdicts to `on_verdict` in order, as soon as it can.
+void check_labs(const std::vector<course::Lab>& labs, const std::vector<course::Answers>& answers,
+                course::CheckOptions options,
+                const std::function<void(const course::LabVerdict&)>& on_verdict) {
+    const unsigned jobs = options.jobs;
+    options.jobs = std::max<unsigned>(1, jobs / labs.size());
+    std::mutex mutex;
+    std::map<std::size_t, course::LabVerdict> waiting;
+    std::size_t next = 0;
+    parallel_for(labs.size(), jobs, [&](std::size_t i) {
+        course::LabVerdict verdict = course::check_lab(labs[i], answers[i], options);
+        const std::lock_guard lock(mutex);
+        waiting.emplace(i, std::move(verdict));
+        while (const auto ready = waiting.extract(next)) {
+            on_verdict(ready.mapped());
+            ++next;
+        }
+    });
+}
+
+std::string check_document(const report::CheckReport& checked, const std::string& format) {
+    if (format == "json") {
+        return report::check_json_text(checked);
+    }
+    std::vector<report::JunitSuite> suites(checked.labs.size());
+    std::transform(checked.labs.begin(), checked.labs.end(), suites.begin(), report::lab_junit);
+    return report::junit_text(suites);
+}
+
+int run_check(const Arguments& arguments) {
+    course::CheckOptions options = chosen_check_options(arguments);
+    options.playback = !arguments.has("--no-playback");
+    const std::vector<course::Lab> labs = course::load_labs(chosen_course(arguments), arguments.list("LAB"));
+    const std::vector<course::Answers> answers = chosen_answers(arguments, labs);
+    const std::string format = arguments.text("--format", "text");
+    const report::Style style{use_colour(arguments, STDOUT_FILENO)};
+    const bool live = format == "text" && !arguments.has("--output");
+
+    report::CheckReport checked{.seed = options.seed};
+    std::string text;
+    check_labs(labs, answers, options, [&](const course::LabVerdict& verdict) {
+        checked.labs.push_back(verdict);
+        text += report::lab_text(verdict, style, labs.size() > 1);
+        if (live) {
+            deliver(arguments, STDOUT_FILENO, std::exchange(text, ""));
+        }
+    });
+    checked.device = options.target().device;
+    deliver(arguments, STDOUT_FILENO,
+            format == "text" ? text + report::check_summary_text(checked, style)
+                             : check_document(checked, format));
+    return exit_status_of(course::overall_status(checked.labs));
+}
+
+const Registration check_command(
+    {"check", "Check labs, and say what to fix",
+     with_check_options({labs_option(),
+                         {"--solutions", "", "Check the reference solutions"},
+                         {"--source", "PATH",
+                          "A file in place of the lab's main.cpp, or a folder in place of its answer files"},
+                         {"--no-playback", "", "Start the driver for every run of the failure sweep"},
+                         format_option({"text", "json", "junit"}),
+                         output_option()}),
+     run_check});
+
+} // namespace
+} // namespace cllab::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "course/course.hpp"
+#include "course/options.hpp"
+
+// The options that every command about labs shares.
+namespace cllab::cli {
+
+Option course_option();
+Option labs_option();
+course::Course chosen_course(const Arguments& arguments);
+
+/// `own`, followed by --course, --device, --seed, --timeout and --jobs.
+std::vector<Option> with_check_options(std::vector<Option> own);
+course::CheckOptions chosen_check_options(const Arguments& arguments);
+
+int exit_status_of(course::Status status);
+
+} // namespace cllab::cli

@@ -1,0 +1,80 @@
+#include "course/bless.hpp"
+
+#include "course/inputs.hpp"
+#include "course/reference.hpp"
+#include "course/source_text.hpp"
+#include "course/starter.hpp"
+
+#include <fmt/core.h>
+
+namespace cllab::course {
+namespace {
+
+using FileTexts = std::map<fs::path, std::string>;
+
+/// What can be made without running anything.
+FileTexts generated_files(const Lab& lab, bool answers_too) {
+    FileTexts files = {{starter_checksums_file(lab), starter_checksums_text(lab)}};
+    if (!lab.inputs.empty()) {
+        files[lab.directory() / "input.txt"] =
+            input_file_text(make_inputs(lab, public_seeds[0]), public_seeds[0]);
+    }
+    for (const std::string& answer : answers_too ? lab.answers : std::vector<std::string>{}) {
+        files[lab.directory() / answer] = generated_starter(lab, answer);
+    }
+    return files;
+}
+
+bool file_holds(const fs::path& file, const std::string& text) {
+    return fs::exists(file) && plain_text(read_file(file)) == text;
+}
+
+} // namespace
+
+fs::path move_to_backup(const fs::path& file) {
+    for (int number = 1;; ++number) {
+        if (fs::path backup = fmt::format("{}.backup-{}", file.string(), number); !fs::exists(backup)) {
+            fs::rename(file, backup);
+            return backup;
+        }
+    }
+}
+
+std::vector<std::string> bless(const Lab& lab, CheckOptions options) {
+    FileTexts files = generated_files(lab, true);
+    for (const std::uint64_t seed : public_seeds) {
+        options.seed = seed;
+        if (!lab.results.empty()) {
+            files[golden_file(lab, seed)] = data_text(
+                reference_results(lab, options), fmt::format("The results of {} for seed {}.", lab.id, seed));
+        }
+    }
+    std::erase_if(files, [](const auto& file) { return file_holds(file.first, file.second); });
+    std::vector<std::string> done;
+    for (const std::string& answer : lab.answers) {
+        const fs::path file = lab.directory() / answer;
+        if (files.contains(file) && fs::exists(file) && !is_recorded_starter(lab, answer, read_file(file))) {
+            done.push_back("kept the changed file as " +
+                           move_to_backup(file).lexically_relative(lab.root).string());
+        }
+    }
+    for (const auto& [file, text] : files) {
+        write_file(file, text);
+        done.push_back("wrote " + file.lexically_relative(lab.root).string());
+    }
+    return done;
+}
+
+std::vector<std::string> stale_files(const Lab& lab, bool answers_too) {
+    std::vector<std::string> stale;
+    for (const auto& [file, text] : generated_files(lab, answers_too)) {
+        if (!file_holds(file, text)) {
+            stale.push_back(
+                fmt::format("{} has drifted from the solution or the manifest; run 'cllab author bless {}'",
+                            file.lexically_relative(lab.root).string(), lab.id));
+        }
+    }
+    return stale;
+}
+
+} // namespace cllab::course

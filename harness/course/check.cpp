@@ -1,0 +1,228 @@
+#include "course/check.hpp"
+
+#include "course/error_paths.hpp"
+#include "course/inputs.hpp"
+#include "course/reference.hpp"
+#include "course/scoresheet.hpp"
+#include "course/stage.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+
+namespace cllab::course {
+namespace {
+
+rules::Location todo_of(const Task& task, const Answers& answers) {
+    rules::Location where{answers.program};
+    for (const auto& [name, text] : answers.files) {
+        const std::size_t at = text.find(fmt::format("TODO({})", task.id));
+        if (at != std::string::npos && (where.line == 0 || name == "main.cpp")) {
+            where = {name == "main.cpp" ? answers.program : name,
+                     1 + static_cast<int>(count_occurrences(std::string_view(text).substr(0, at), "\n"))};
+        }
+    }
+    return where;
+}
+
+/// A run without a fault, and what it shows.
+struct JudgedRun {
+    Recording recording;
+    RunEvidence evidence;
+};
+
+/// One more run, with a fault, that a task must survive.
+struct Ordeal {
+    std::size_t task = 0;
+    const Recording* run = nullptr;
+    std::function<std::vector<rules::Finding>()> undergo;
+};
+
+class LabCheck {
+public:
+    LabCheck(const Lab& lab, const Answers& answers, const CheckOptions& options)
+        : lab_(lab), answers_(answers), options_(options), inputs_(make_inputs(lab, options.seed)),
+          golden_(expected_results(lab, options)), stage_(lab, answers, inputs_, options),
+          sheet_(lab), sweep_{[this](const RunRequest& request) { return stage_.run(request); },
+                              options.playback} {}
+
+    LabVerdict run() {
+        const std::optional<rules::Finding> compile_error = stage_.compile();
+        set_aside_unsupported_tasks();
+        if (compile_error) {
+            for (std::size_t task = 0; task < lab_.tasks.size(); ++task) {
+                sheet_.charge(task, *compile_error);
+            }
+            return verdict();
+        }
+        enter(stage_.run({}));
+        if (options_.on_plain_run) {
+            options_.on_plain_run(verdict(), runs_.front().recording);
+        }
+        // The profiles' runs start the driver, so they go first, and the plain run's ordeals fill the gaps.
+        const std::vector<std::vector<std::string>> groups =
+            any_open() ? profile_runs(lab_) : decltype(groups){};
+        std::vector<std::optional<Recording>> played(groups.size());
+        const std::vector<Ordeal> ordeals = ordeals_of(runs_.front());
+        undergo(ordeals, groups.size(), [&](std::size_t i) { played[i].emplace(stage_.run({groups[i]})); });
+        for (std::optional<Recording>& recording : played) {
+            enter(std::move(*recording));
+            undergo(ordeals_of(runs_.back()), 0, {});
+        }
+        return verdict();
+    }
+
+private:
+    Scope scope_of(const Recording* run) const {
+        return {
+            &lab_, &inputs_, &golden_, &options_.target().device, run, run == nullptr ? "" : run->folder()};
+    }
+
+    bool any_open() const {
+        for (std::size_t task = 0; task < lab_.tasks.size(); ++task) {
+            if (sheet_.is_open(task)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void set_aside_unsupported_tasks() {
+        Scope scope = scope_of(nullptr);
+        for (std::size_t task = 0; task < lab_.tasks.size(); ++task) {
+            for (const Deviation& deviation : lab_.tasks[task].unsupported) {
+                if (evaluate(deviation.when, scope).truth()) {
+                    sheet_.mark_unsupported(task, deviation.reason);
+                }
+            }
+        }
+    }
+
+    void enter(Recording recording) {
+        JudgedRun& run = runs_.emplace_back(JudgedRun{std::move(recording)});
+        run.evidence = gather_evidence(lab_, scope_of(&run.recording));
+        sheet_.enter_run(scope_of(&run.recording), run.evidence);
+    }
+
+    /// The task that demands no leak on any path, while it can still pass.
+    std::optional<std::size_t> leak_keeper() const {
+        for (std::size_t task = 0; task < lab_.tasks.size(); ++task) {
+            if (lab_.tasks[task].leak_free_on_failure && sheet_.is_open(task)) {
+                return task;
+            }
+        }
+        return std::nullopt;
+    }
+
+    std::vector<Ordeal> ordeals_of(const JudgedRun& judged) {
+        const Recording& run = judged.recording;
+        const Ownership owners(run, judged.evidence);
+        SweepOptions options = sweep_;
+        options.strict_leaks = leak_keeper().has_value();
+        std::vector<Ordeal> ordeals;
+        for (const std::uint64_t call : calls_to_sweep(run, swept_)) {
+            const std::size_t task = owners.of(run.calls[call]).value_or(owners.of_ending());
+            if (sheet_.is_open(task) || options.strict_leaks) {
+                ordeals.push_back(
+                    {task, &run, [&run, call, options] { return sweep_call(run, call, options); }});
+            }
+        }
+        for (const ProvokedError& error : judged.evidence.provoked) {
+            if (sheet_.is_open(error.task)) {
+                ordeals.push_back({error.task, &run, [&run, error, options] {
+                                       const auto finding = check_reaction(run, error, options);
+                                       return finding ? std::vector{*finding} : std::vector<rules::Finding>{};
+                                   }});
+            }
+        }
+        return ordeals;
+    }
+
+    /// Does `other_count` pieces of other work first, on the same threads. Findings are charged in
+    /// the ordeals' order, so the verdict does not depend on which thread was faster.
+    void undergo(const std::vector<Ordeal>& ordeals, std::size_t other_count,
+                 const std::function<void(std::size_t)>& other_work) {
+        std::vector<std::vector<rules::Finding>> found(ordeals.size());
+        parallel_for(other_count + ordeals.size(), options_.jobs, [&](std::size_t i) {
+            if (i < other_count) {
+                other_work(i);
+            } else {
+                found[i - other_count] = ordeals[i - other_count].undergo();
+            }
+        });
+        const std::optional<std::size_t> keeper = leak_keeper();
+        for (std::size_t i = 0; i < ordeals.size(); ++i) {
+            for (rules::Finding& finding : found[i]) {
+                const bool on_the_way_out = finding.rule == "leak" || finding.rule == "double-release";
+                const std::size_t task = sheet_.task_for_rule(finding.rule).value_or(ordeals[i].task);
+                sheet_.charge(on_the_way_out ? keeper.value_or(task) : task, std::move(finding),
+                              ordeals[i].run);
+            }
+        }
+    }
+
+    LabVerdict verdict() const {
+        LabVerdict verdict{lab_.id, lab_.title, sheet_.verdicts(), answers_.folder};
+        for (std::size_t task = 0; task < lab_.tasks.size(); ++task) {
+            for (rules::Finding& finding : verdict.tasks[task].findings) {
+                if (finding.where.file.empty()) {
+                    finding.where = todo_of(lab_.tasks[task], answers_);
+                }
+                stage_.relocate(finding, verdict);
+            }
+        }
+        return verdict;
+    }
+
+    const Lab& lab_;
+    const Answers& answers_;
+    const CheckOptions& options_;
+    DataSet inputs_;
+    DataSet golden_;
+    Stage stage_;
+    Scoresheet sheet_;
+    SweepOptions sweep_;
+    std::list<JudgedRun> runs_;
+    std::set<trace::Word> swept_;
+};
+
+} // namespace
+
+LabVerdict check_lab(const Lab& lab, const Answers& answers, const CheckOptions& options) {
+    return LabCheck(lab, answers, options).run();
+}
+
+LabVerdict unjudged(const Lab& lab, const std::string& reason) {
+    LabVerdict verdict{lab.id, lab.title};
+    for (const Task& task : lab.tasks) {
+        verdict.tasks.push_back({task.id, task.title, Status::error, task.points, {}, reason});
+    }
+    return verdict;
+}
+
+std::vector<std::vector<std::string>> profile_runs(const Lab& lab) {
+    std::vector<std::string> wanted = lab.profiles;
+    for (const Task& task : lab.tasks) {
+        for (const Evidence& evidence : task.evidence) {
+            wanted.insert(wanted.end(), evidence.under.begin(), evidence.under.end());
+        }
+    }
+    std::vector<std::vector<std::string>> runs;
+    std::set<std::string, std::less<>> placed = {std::string(plain_run)};
+    for (const std::string& profile : wanted) {
+        if (!placed.insert(profile).second) {
+            continue;
+        }
+        const auto fits = std::find_if(runs.begin(), runs.end(), [&](const std::vector<std::string>& run) {
+            return std::none_of(run.begin(), run.end(),
+                                [&](const std::string& other) { return trace::conflicts(profile, other); });
+        });
+        (fits == runs.end() ? runs.emplace_back() : *fits).push_back(profile);
+    }
+    return runs;
+}
+
+} // namespace cllab::course

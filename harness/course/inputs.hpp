@@ -1,0 +1,20 @@
+#pragma once
+
+#include "course/manifest.hpp"
+
+namespace cllab::course {
+
+/// The seeds that golden/ covers. The first is the default, and is the one in input.txt.
+constexpr std::uint64_t public_seeds[] = {1, 2, 3};
+
+/// The same for a seed on every machine and in every release: golden files depend on it.
+DataSet make_inputs(const Lab& lab, std::uint64_t seed);
+/// The text of input.txt.
+std::string input_file_text(const DataSet& inputs, std::uint64_t seed);
+
+fs::path golden_file(const LabPlace& lab, std::uint64_t seed);
+
+/// FNV-1a
+std::uint64_t checksum(std::string_view bytes);
+
+} // namespace cllab::course

@@ -1,0 +1,242 @@
+#include "course/manifest.hpp"
+
+#include "course/evaluate.hpp"
+#include "course/toml_table.hpp"
+#include "launch/probed_run.hpp"
+#include "opencl/constants.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cllab::course {
+namespace {
+
+constexpr int newest_lab_format = 1;
+constexpr std::int64_t largest_input = 16 << 20;
+
+/// Runs `read`, and gives any complaint of its the value's place.
+template <typename Read>
+auto at_place_of(const Toml& value, Read read) {
+    const std::string& text = value.text();
+    try {
+        return read(text);
+    } catch (const Error& error) {
+        value.fail(fmt::format("in '{}': {}", value.key(), error.what()));
+    }
+}
+
+std::string one_of(const Toml& value, const std::vector<std::string>& choices, std::string_view noun) {
+    if (std::find(choices.begin(), choices.end(), value.text()) == choices.end()) {
+        value.fail(
+            fmt::format("there is no {} '{}'{}", noun, value.text(), did_you_mean(value.text(), choices)));
+    }
+    return value.text();
+}
+
+/// Names end up in file names and test names.
+std::string checked_name(const Toml& value, const std::string& name) {
+    constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
+    if (name.empty() || name[0] == '.' || name[0] == '-' ||
+        name.find_first_not_of(allowed) != std::string::npos) {
+        value.fail(fmt::format("'{}' is not a name of letters, digits, '_', '-' and '.'", name));
+    }
+    return name;
+}
+
+ElementType read_type(const Toml& table) {
+    return *find_type(one_of(table.at("type"), {"int", "uint", "float", "char", "uchar"}, "type"));
+}
+
+std::string read_profile(const Toml& value) {
+    at_place_of(value, launch::require_profile);
+    return value.text();
+}
+
+class ManifestReader {
+public:
+    explicit ManifestReader(const LabPlace& place) : lab_{place} {}
+
+    Lab read(const Toml& root) {
+        root.allow_only({"format", "title", "summary", "answers", "profiles", "input", "result", "task"});
+        lab_.title = root.at("title").text();
+        lab_.summary = root.text_or("summary", "");
+        lab_.answers = {"main.cpp"};
+        for (const Toml& answer : root.items("answers")) {
+            if (answer.text() != "main.cpp") {
+                lab_.answers.push_back(checked_name(answer, answer.text()));
+            }
+        }
+        for (const Toml& profile : root.items("profiles")) {
+            lab_.profiles.push_back(read_profile(profile));
+        }
+        for (const Toml& input : root.items("input")) {
+            lab_.inputs.push_back(read_input(input));
+            vocabulary_.inputs.push_back(lab_.inputs.back().name);
+        }
+        if (const Toml* results = root.find("result")) {
+            read_results(*results);
+        }
+        for (const Toml& task : root.items("task")) {
+            lab_.tasks.push_back(read_task(task));
+            task_ids_.push_back(lab_.tasks.back().id);
+        }
+        if (lab_.tasks.empty()) {
+            root.fail("a lab needs at least one [[task]]");
+        }
+        return std::move(lab_);
+    }
+
+private:
+    Expression expression(const Toml* value, Expression (*parse)(std::string_view) = parse_expression) const {
+        if (value == nullptr) {
+            return {};
+        }
+        return at_place_of(*value, [&](const std::string& text) {
+            Expression parsed = parse(text);
+            check_names(parsed, vocabulary_);
+            return parsed;
+        });
+    }
+
+    InputSpec read_input(const Toml& table) const {
+        table.allow_only({"name", "type", "count", "range", "values", "step", "period"});
+        InputSpec input{checked_name(table, table.at("name").text()), read_type(table)};
+        for (const Toml& count : table.items("count")) {
+            input.counts.push_back(
+                count.is_text()
+                    ? expression(&count)
+                    : Expression{Expression::Kind::number, "", {}, count.integer(1, largest_input)});
+        }
+        for (const Toml& value : table.items("values")) {
+            input.values.push_back(value.number());
+        }
+        if (const std::vector<Toml> range = table.items("range"); range.size() == 2) {
+            input.least = range[0].integer(INT32_MIN, UINT32_MAX);
+            input.most = range[1].integer(input.least, UINT32_MAX);
+        } else if (input.values.empty()) {
+            table.fail("an input needs 'range = [least, most]' or 'values = [...]'");
+        }
+        input.step = table.number_or("step", 1);
+        if (const Toml* period = table.find("period")) {
+            input.period = period->integer(1, largest_input);
+        }
+        return input;
+    }
+
+    void read_results(const Toml& results) {
+        for (const Toml& table : results.members()) {
+            table.allow_only({"type", "absolute", "relative"});
+            lab_.results[checked_name(table, table.key())] = {
+                read_type(table), {table.number_or("absolute", 0), table.number_or("relative", 0)}};
+            vocabulary_.results.push_back(table.key());
+        }
+    }
+
+    Task read_task(const Toml& table) {
+        table.allow_only({"id", "title", "points", "hints", "needs", "results", "rules",
+                          "leak_free_on_failure", "evidence", "unsupported"});
+        Task task{checked_name(table.at("id"), table.at("id").text()), table.at("title").text(),
+                  table.at("points").number(), table.texts("hints")};
+        if (std::find(task_ids_.begin(), task_ids_.end(), task.id) != task_ids_.end()) {
+            table.at("id").fail(fmt::format("there is already a task '{}'", task.id));
+        }
+        if (task.points <= 0) {
+            table.at("points").fail("a task must be worth more than 0 points");
+        }
+        for (const Toml& needed : table.items("needs")) {
+            task.needs.push_back(one_of(needed, task_ids_, "earlier task"));
+        }
+        for (const Toml& result : table.items("results")) {
+            task.results.push_back(one_of(result, vocabulary_.results, "result"));
+        }
+        task.rules = table.texts("rules");
+        task.leak_free_on_failure = table.flag("leak_free_on_failure");
+        for (const Toml& evidence : table.items("evidence")) {
+            task.evidence.push_back(read_evidence(evidence));
+        }
+        if (task.evidence.empty()) {
+            table.fail(fmt::format("the task '{}' needs [[task.evidence]], or an empty program would pass it",
+                                   task.id));
+        }
+        for (const Toml& deviation : table.items("unsupported")) {
+            deviation.allow_only({"when", "reason"});
+            task.unsupported.push_back({expression(&deviation.at("when")), deviation.at("reason").text()});
+        }
+        return task;
+    }
+
+    static void read_calls(const Toml& table, Evidence& evidence) {
+        for (const Toml& call : table.items("call")) {
+            evidence.functions.push_back(at_place_of(call, function_named));
+        }
+        for (const Toml& code : table.items("returns")) {
+            std::vector<std::string> names;
+            for (const opencl::Constant& constant : opencl::constants()) {
+                if (constant.group == "error") {
+                    names.emplace_back(constant.name);
+                }
+            }
+            evidence.returns.push_back(
+                static_cast<std::int32_t>(opencl::find_constant(one_of(code, names, "error code"))->value));
+        }
+        if (evidence.returns.empty()) {
+            evidence.returns = {CL_SUCCESS};
+        }
+    }
+
+    Evidence read_evidence(const Toml& table) {
+        table.allow_only(
+            {"name", "want", "call", "where", "each", "returns", "require", "count", "under", "stops"});
+        Evidence evidence{table.text_or("name", "")};
+        read_calls(table, evidence);
+        evidence.want =
+            expression(evidence.functions.empty() ? table.find("want") : &table.at("want"), parse_message);
+        evidence.where = expression(table.find("where"));
+        evidence.each = expression(table.find("each"));
+        for (const Toml& requirement : table.items("require")) {
+            requirement.allow_only({"that", "else"});
+            evidence.requirements.push_back(
+                {expression(&requirement.at("that")), expression(&requirement.at("else"), parse_message)});
+        }
+        if (evidence.functions.empty() && evidence.requirements.empty()) {
+            table.fail("evidence needs 'call' or 'require'");
+        }
+        if (const Toml* count = table.find("count")) {
+            evidence.count = count->integer(1, 1 << 20);
+        }
+        for (const Toml& run : table.items("under")) {
+            evidence.under.push_back(run.text() == plain_run ? run.text() : read_profile(run));
+        }
+        if (evidence.under.empty()) {
+            evidence.under = {std::string(plain_run)};
+        }
+        evidence.stops = table.flag("stops");
+        if (!evidence.name.empty()) {
+            vocabulary_.variables.push_back(evidence.name);
+        }
+        return evidence;
+    }
+
+    Lab lab_;
+    Vocabulary vocabulary_;
+    std::vector<std::string> task_ids_;
+};
+
+} // namespace
+
+double Lab::points() const {
+    double total = 0;
+    for (const Task& task : tasks) {
+        total += task.points;
+    }
+    return total;
+}
+
+Lab load_lab(const LabPlace& place) {
+    return ManifestReader(place).read(Toml::load(place.directory() / "lab.toml", newest_lab_format));
+}
+
+} // namespace cllab::course

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "course/data.hpp"
+#include "course/expression.hpp"
+#include "opencl/functions.hpp"
+
+// What lab.toml declares. docs/authoring.md says what each key means.
+namespace cllab::course {
+
+/// The name of the run without a profile.
+constexpr std::string_view plain_run = "plain";
+
+struct InputSpec {
+    std::string name;
+    ElementType type = ElementType::int32;
+    std::vector<Expression> counts; ///< the seed chooses one
+    std::vector<double> values;     ///< to choose from; if empty, the range
+    std::int64_t least = 0;
+    std::int64_t most = 0;
+    double step = 1;
+    std::size_t period = 0; ///< 0: no repeats
+};
+
+struct ResultSpec {
+    ElementType type = ElementType::int32;
+    Tolerance tolerance;
+};
+
+struct Requirement {
+    Expression that;
+    Expression otherwise;
+};
+
+struct Evidence {
+    std::string name;
+    Expression want;
+    std::vector<opencl::Fn> functions;
+    Expression where;
+    Expression each;
+    std::vector<std::int32_t> returns;
+    std::vector<Requirement> requirements;
+    std::size_t count = 1;
+    std::vector<std::string> under;
+    bool stops = false;
+
+    bool is_error_path() const { return returns.front() != CL_SUCCESS; }
+};
+
+struct Deviation {
+    Expression when;
+    std::string reason;
+};
+
+struct Task {
+    std::string id;
+    std::string title;
+    double points = 0;
+    std::vector<std::string> hints;
+    std::vector<std::string> needs;
+    std::vector<std::string> results;
+    std::vector<std::string> rules;
+    bool leak_free_on_failure = false;
+    std::vector<Evidence> evidence;
+    std::vector<Deviation> unsupported;
+};
+
+/// Where a lab's files are.
+struct LabPlace {
+    std::string id;  ///< "09-kernel"
+    fs::path root;   ///< holds labs/, kernels/ and golden/
+    fs::path folder; ///< relative to the root: "labs/09-kernel"
+
+    fs::path directory() const { return root / folder; }
+    fs::path golden_directory() const { return root / "golden" / id; }
+};
+
+struct Lab : LabPlace {
+    std::string title;
+    std::string summary;
+    std::vector<std::string> answers; ///< main.cpp is first
+    std::vector<std::string> profiles;
+    std::vector<InputSpec> inputs;
+    std::map<std::string, ResultSpec, std::less<>> results;
+    std::vector<Task> tasks;
+
+    double points() const;
+};
+
+/// Throws an Error with the file and line of the first thing that is wrong.
+Lab load_lab(const LabPlace& place);
+
+} // namespace cllab::course

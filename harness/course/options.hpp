@@ -1,0 +1,35 @@
+#pragma once
+
+#include "course/data.hpp"
+#include "course/verdict.hpp"
+#include "launch/devices.hpp"
+
+namespace cllab::course {
+
+class Recording;
+
+struct Target {
+    launch::Machine machine;
+    launch::Device device;
+};
+
+/// Starts looking for the device at once, on a thread of its own, since a driver takes a while to
+/// start. The function waits for it, and throws an Error if there is no such device.
+std::function<const Target&()> find_target(const std::string& selector);
+
+struct CheckOptions {
+    std::function<const Target&()> target;
+    std::uint64_t seed = 1;
+    const DataSet* golden = nullptr; ///< null: the golden file or, for another seed, the reference's results
+    double seconds = 20;             ///< for each run
+    unsigned jobs = 1;
+    bool playback = true; ///< false: every run of the failure sweep starts the driver
+    const std::atomic<bool>* cancel = nullptr;
+    /// Rewrites the compiler's and the program's commands, which need nothing outside `stage` but
+    /// the system's files, lib/cllab and the precompiled header's folder.
+    std::function<launch::Command(launch::Command, const fs::path& stage)> confine;
+    /// Hears the verdict as it stands after the plain run. A task that has passed so far may yet fail.
+    std::function<void(const LabVerdict&, const Recording& plain)> on_plain_run;
+};
+
+} // namespace cllab::course

@@ -1,0 +1,71 @@
+#include "course/ownership.hpp"
+
+#include <algorithm>
+
+namespace cllab::course {
+namespace {
+
+/// How many frames, from the outermost in, two calls have in common.
+std::size_t shared_frames(const trace::Stack& a, const trace::Stack& b) {
+    const auto ends =
+        std::mismatch(a.addresses.rbegin(), a.addresses.rend(), b.addresses.rbegin(), b.addresses.rend());
+    return ends.first - a.addresses.rbegin();
+}
+
+} // namespace
+
+Ownership::Ownership(const Recording& run, const RunEvidence& evidence) : run_(run), evidence_(evidence) {
+    // Meeting a task's evidence is a stronger claim than being looked at by it.
+    for (const auto calls : {&TaskEvidence::met, &TaskEvidence::selected}) {
+        std::map<std::uint64_t, std::set<std::size_t>> claims;
+        for (std::size_t task = 0; task < evidence.tasks.size(); ++task) {
+            for (const std::uint64_t call : evidence.tasks[task].*calls) {
+                claims[call].insert(task);
+            }
+        }
+        claims_.merge(claims);
+    }
+}
+
+std::optional<std::size_t> Ownership::nearest_to(const trace::Call& call,
+                                                 const std::set<std::size_t>& among) const {
+    const CallSite site = run_.site_of(call);
+    std::optional<std::size_t> nearest;
+    std::pair<std::size_t, std::int64_t> best;
+    for (const auto& [index, tasks] : claims_) {
+        if (tasks.size() != 1 || (!among.empty() && !among.contains(*tasks.begin()))) {
+            continue;
+        }
+        // A call more often prepares the next one than follows up the last, so the next wins a tie.
+        const auto ahead = static_cast<std::int64_t>(index - call.index);
+        const std::pair closeness{shared_frames(run_.stack_of(call), run_.stack_of(run_.calls[index])),
+                                  ahead > 0 ? 1 - 2 * ahead : 2 * ahead};
+        // Given code in main() serves no task in particular.
+        if ((!site.given || closeness.first > site.outer_frames) && (!nearest || closeness > best)) {
+            nearest = *tasks.begin();
+            best = closeness;
+        }
+    }
+    return nearest;
+}
+
+std::optional<std::size_t> Ownership::of(const trace::Call& call) const {
+    const auto claim = claims_.find(call.index);
+    if (claim == claims_.end()) {
+        return nearest_to(call, {});
+    }
+    return claim->second.size() == 1 ? *claim->second.begin()
+                                     : nearest_to(call, claim->second).value_or(*claim->second.begin());
+}
+
+std::size_t Ownership::of_ending() const {
+    const std::size_t last = claims_.empty() ? 0 : of(run_.calls[claims_.rbegin()->first]).value_or(0);
+    for (std::size_t task = last; task < evidence_.tasks.size(); ++task) {
+        if (evidence_.tasks[task].shortfall) {
+            return task;
+        }
+    }
+    return last;
+}
+
+} // namespace cllab::course

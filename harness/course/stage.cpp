@@ -1,0 +1,181 @@
+#include "course/stage.hpp"
+
+#include "course/inputs.hpp"
+#include "course/source_text.hpp"
+#include "course/starter.hpp"
+#include "launch/compiler.hpp"
+#include "launch/probed_run.hpp"
+#include "rules/program.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+namespace cllab::course {
+namespace {
+
+constexpr std::size_t most_output = 1 << 20;
+constexpr std::uint64_t largest_trace = 256 << 20;
+constexpr std::size_t largest_given_file = 16 << 20;
+
+bool is_header(const fs::path& file) {
+    return file.extension() == ".hpp" || file.extension() == ".h";
+}
+
+/// Leaves out the instructor's files, and what running the program by hand has left behind.
+bool is_given_file(const fs::directory_entry& entry) {
+    const std::string name = entry.path().filename().string();
+    const std::string extension = entry.path().extension().string();
+    constexpr std::string_view left_out[] = {"",     ".md", ".toml", ".cpp", ".out",
+                                             ".bin", ".o",  ".exe",  ".gch", ".html"};
+    return entry.is_regular_file() && !name.starts_with('.') && !is_solution_name(name) &&
+           std::find(std::begin(left_out), std::end(left_out), extension) == std::end(left_out) &&
+           entry.file_size() <= largest_given_file;
+}
+
+std::map<std::string, std::string> given_files_in(const fs::path& folder) {
+    std::map<std::string, std::string> files;
+    std::error_code missing;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+        if (is_given_file(entry)) {
+            const std::string content = read_file(entry.path());
+            const bool is_source = is_header(entry.path()) || entry.path().extension() == ".cl";
+            files[entry.path().filename().string()] = is_source ? plain_text(content) : content;
+        }
+    }
+    return files;
+}
+
+} // namespace
+
+Stage::Stage(const Lab& lab, const Answers& answers, const DataSet& inputs, const CheckOptions& options)
+    : lab_(lab), options_(options), source_name_(answers.program),
+      lab_files_(given_files_in(lab.directory())), info_{launch::Symbols(program().string())} {
+    for (const auto& [name, text] : lab_files_) {
+        if (is_header(name) && std::find(lab.answers.begin(), lab.answers.end(), name) == lab.answers.end()) {
+            info_.given_files.push_back((lab_folder() / name).string());
+        }
+    }
+    for (const std::string& name : lab.answers) {
+        lab_files_.erase(name);
+    }
+    for (const auto& [name, text] : answers.files) {
+        lab_files_[name == "main.cpp" ? source_name_ : name] = text;
+        // Whichever name the program asks for, it gets the kernel that is being judged.
+        if (name != "main.cpp") {
+            lab_files_[solution_name(name)] = text;
+        }
+    }
+    lab_files_["input.txt"] = input_file_text(inputs, options.seed);
+    for (const auto& [name, text] : lab_files_) {
+        texts_[lab_folder() / name] = text;
+    }
+    copy_shared_files();
+    for (const auto& [path, text] : texts_) {
+        write_file(path, text);
+    }
+}
+
+void Stage::copy_shared_files() {
+    for (const auto& [name, text] : given_files_in(lab_.root / "kernels")) {
+        texts_[scratch_.path() / "kernels" / name] = text;
+    }
+    for (fs::path folder = lab_.folder.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+        for (const auto& [name, text] : given_files_in(lab_.root / folder)) {
+            if (is_header(name)) {
+                texts_[scratch_.path() / folder / name] = text;
+                info_.given_files.push_back((scratch_.path() / folder / name).string());
+            }
+        }
+    }
+}
+
+launch::Command Stage::prepared(launch::Command command) const {
+    command.cancel = options_.cancel;
+    return options_.confine ? options_.confine(std::move(command), scratch_.path()) : command;
+}
+
+std::optional<rules::Finding> Stage::compile() {
+    if (!lab_files_.contains(source_name_)) {
+        return rules::Finding{.rule = "compile-error", .message = "there is no main.cpp"};
+    }
+    const launch::Command command = launch::compile_command({lab_folder(), source_name_, program()});
+    const launch::Outcome outcome = launch::run(prepared(command));
+    if (outcome.succeeded()) {
+        return std::nullopt;
+    }
+    if (contains(outcome.output, std::strerror(ENOSPC)) &&
+        fs::space(scratch_.path()).available < largest_given_file) {
+        throw Error(fmt::format("the disk that holds {} is full (TMPDIR chooses another)",
+                                scratch_.path().parent_path().string()));
+    }
+    rules::Finding finding = rules::compile_error(source_name_, outcome.output);
+    if (outcome.ending != launch::Ending::exited) {
+        finding.message = "the compiler " + launch::describe(outcome, command.limits);
+    }
+    return finding;
+}
+
+trace::Plan Stage::plan_for(const RunRequest& request, const fs::path& traces) const {
+    const Target& target = options_.target();
+    trace::Plan plan = launch::plan_for(target.machine, &target.device);
+    plan.directory = traces.string();
+    plan.trace_limit = largest_trace;
+    plan.capture = !request.playback;
+    plan.profiles = request.profiles;
+    plan.fault = request.fault;
+    plan.playback = request.playback ? request.repeats->trace_file.string() : "";
+    return plan;
+}
+
+Recording Stage::run(const RunRequest& request) {
+    // Beside the lab's folder, so that relative paths lead to the same files.
+    const fs::path folder = fmt::format("{}.{}", lab_folder().string(), ++runs_);
+    const fs::path traces = folder / ".traces";
+    fs::create_directories(traces);
+    for (const auto& [name, text] : lab_files_) {
+        write_file(folder / name, text);
+    }
+    const launch::Command command{.argv = {program().string()},
+                                  .directory = folder,
+                                  .limits = {options_.seconds, most_output, 2 * largest_trace}};
+    launch::Outcome outcome = launch::run(prepared(launch::with_probe(command, plan_for(request, traces))));
+    Recording recording(traces, std::move(outcome), command.limits, info_);
+    recording.profiles = request.profiles;
+    recording.own_folder(folder);
+    const int lost = recording.lost();
+    const bool never_started =
+        recording.calls.empty() && contains(recording.outcome.output, "cllab: the probe cannot");
+    if (lost == ENOSPC || lost == EDQUOT || never_started) {
+        throw Error("the program's calls could not be recorded: " +
+                    (never_started ? shortened(trim(recording.outcome.output), 300) : recording.damage));
+    }
+    return recording;
+}
+
+void Stage::relocate(rules::Finding& finding, LabVerdict& verdict) const {
+    const auto relocate_one = [&](rules::Location& where) {
+        if (where.file.empty()) {
+            return;
+        }
+        fs::path path = (lab_folder() / where.file).lexically_normal();
+        if (path.parent_path().string().starts_with(lab_folder().string() + ".")) {
+            path = lab_folder() / path.filename();
+        }
+        if (const auto staged = texts_.find(path); staged != texts_.end()) {
+            where.file = path.lexically_relative(lab_folder()).string();
+            verdict.sources[where.file] = staged->second;
+        }
+    };
+    relocate_one(finding.where);
+    for (rules::Related& related : finding.related) {
+        relocate_one(related.where);
+    }
+    finding.detail = replace_all(finding.detail, lab_folder().string() + "/", "");
+}
+
+} // namespace cllab::course

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "course/manifest.hpp"
+
+namespace cllab::course {
+
+/// solution.cpp for main.cpp, and X.solution.cl for X.cl.
+std::string solution_name(std::string_view answer);
+/// Whether a file of this name holds a reference answer.
+bool is_solution_name(std::string_view file);
+
+/// The solution without its marked regions. Throws an Error, at `file` and the line, for a stray marker.
+std::string starter_from(std::string_view solution, const std::string& file);
+/// The starter of one of a lab's answer files, made from the solution beside it.
+std::string generated_starter(const Lab& lab, const std::string& answer);
+
+/// Holds the checksums of the starters as they were last written, because the files themselves
+/// are the student's to change.
+fs::path starter_checksums_file(const LabPlace& lab);
+std::string starter_checksums_text(const Lab& lab);
+/// Whether `text` is that answer's starter as it was last written.
+bool is_recorded_starter(const LabPlace& lab, std::string_view answer, std::string_view text);
+
+} // namespace cllab::course

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "rules/finding.hpp"
+
+#include <filesystem>
+#include <map>
+
+namespace cllab::course {
+
+enum class Status {
+    passed,
+    failed,
+    blocked,     ///< another task must pass first
+    unsupported, ///< the device lacks the feature; it counts towards no total
+    error,       ///< not the student's fault
+};
+
+std::string_view status_name(Status status);
+
+struct TaskVerdict {
+    std::string id;
+    std::string title;
+    Status status = Status::failed;
+    double max_points = 0;
+    std::vector<rules::Finding> findings; ///< the cause first
+    std::string reason;                   ///< why it is blocked, unsupported or in error
+
+    double points() const { return status == Status::passed ? max_points : 0; }
+};
+
+struct LabVerdict {
+    std::string id;
+    std::string title;
+    std::vector<TaskVerdict> tasks;
+    std::filesystem::path folder;               ///< findings name files relative to this
+    std::map<std::string, std::string> sources; ///< the text that was judged, by those names
+
+    Status status() const;
+    double points() const;
+    double max_points() const;
+};
+
+/// Error if any lab is; else failed if any is; passed only if something was judged.
+Status overall_status(const std::vector<LabVerdict>& labs);
+
+} // namespace cllab::course

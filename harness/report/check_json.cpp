@@ -1,0 +1,52 @@
+#include "report/check_json.hpp"
+
+#include "report/check.hpp"
+
+#include <cmath>
+
+namespace cllab::report {
+namespace {
+
+Json scored_json(const std::string& id, const std::string& title, course::Status status, double points,
+                 double max_points) {
+    Json json;
+    json["id"] = id;
+    json["title"] = title;
+    json["status"] = course::status_name(status);
+    json["points"] = points_json(points);
+    json["max_points"] = points_json(max_points);
+    return json;
+}
+
+} // namespace
+
+Json points_json(double points) {
+    return points == std::floor(points) ? Json(static_cast<std::int64_t>(points)) : Json(points);
+}
+
+Json labs_json(const std::vector<course::LabVerdict>& labs) {
+    Json list = Json::array();
+    for (const course::LabVerdict& lab : labs) {
+        Json& entry =
+            list.emplace_back(scored_json(lab.id, lab.title, lab.status(), lab.points(), lab.max_points()));
+        for (const course::TaskVerdict& task : lab.tasks) {
+            Json& json = entry["tasks"].emplace_back(
+                scored_json(task.id, task.title, task.status, task.points(), task.max_points));
+            json["findings"] = findings_json(task.findings);
+            if (!task.reason.empty()) {
+                json["reason"] = task.reason;
+            }
+        }
+    }
+    return list;
+}
+
+std::string check_json_text(const CheckReport& report) {
+    Json document = json_document(course::status_name(course::overall_status(report.labs)));
+    document["device"] = device_json(report.device);
+    document["seed"] = report.seed;
+    document["labs"] = labs_json(report.labs);
+    return json_text(document);
+}
+
+} // namespace cllab::report
