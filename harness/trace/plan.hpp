@@ -17,6 +17,9 @@ inline constexpr Profile profiles[] = {
 #include "trace/profiles.def"
 };
 
+/// Whether two profiles cannot share a run, because one would hide what the other is there to show.
+bool conflicts(std::string_view a, std::string_view b);
+
 /// Makes one call, or every call of one function, go wrong.
 struct Fault {
     enum class Kind : std::uint8_t {
