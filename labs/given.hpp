@@ -228,8 +228,10 @@ public:
 
     // Builds a program that you are still writing. Null if that fails, or if it has no such kernel.
     cl_kernel kernel_if_any(cl_program program, const char* name) {
-        error_ = clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
-        cl_kernel made = error_ == CL_SUCCESS ? clCreateKernel(program, name, &error_) : nullptr;
+        if (try_build(program) == nullptr) {
+            return nullptr;
+        }
+        cl_kernel made = clCreateKernel(program, name, &error_);
         if (error_ != CL_SUCCESS) {
             std::printf("no kernel '%s' yet: %s\n", name, lab::error_name(error_));
             return nullptr;

@@ -5,6 +5,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace cllab::course {
 namespace {
@@ -32,6 +33,18 @@ Value calls_named(const Values& names, const Scope& scope, bool with_given) {
         return std::any_of(names.begin(), names.end(), is_it) &&
                (with_given || !scope.run->site_of(call).given);
     });
+}
+
+Value failures_named(const Values& names, Scope& scope) {
+    Values calls;
+    for (std::size_t i = 0; scope.run != nullptr && i < scope.run->calls.size(); ++i) {
+        const trace::Call& call = scope.run->calls[i];
+        if (!call.succeeded() &&
+            std::find(names.begin(), names.end(), Value::of_text(call.info().name)) != names.end()) {
+            calls.push_back(Value::of_call(&call));
+        }
+    }
+    return Value::of_list(calls);
 }
 
 Value all_launches(const Values& /*none*/, Scope& scope) {
@@ -130,6 +143,31 @@ Value holds_part(const Values& arguments, Scope& /*scope*/) {
     return Value::of(arguments[1].truth() && contains(whole.characters(), arguments[1].characters()));
 }
 
+Value position_of(const Values& arguments, Scope& /*scope*/) {
+    const Values& items = arguments[0].items;
+    const auto found = std::find(items.begin(), items.end(), arguments[1]);
+    return found == items.end() ? Value{} : size_value(found - items.begin());
+}
+
+/// The names and numbers of C source, without those in comments.
+Value source_tokens(const Values& arguments, Scope& /*scope*/) {
+    const auto is_word = [](char letter) {
+        return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+    };
+    Values tokens;
+    for (std::string_view rest = arguments[0].characters(); !rest.empty();) {
+        std::size_t length = std::find_if_not(rest.begin(), rest.end(), is_word) - rest.begin();
+        if (length > 0) {
+            tokens.push_back(Value::of_text(rest.substr(0, length)));
+        } else if (rest.starts_with("//") || rest.starts_with("/*")) {
+            const std::string_view end = rest[1] == '/' ? "\n" : "*/";
+            length = std::min(rest.find(end, 2), rest.size()) + end.size();
+        }
+        rest.remove_prefix(std::clamp<std::size_t>(length, 1, rest.size()));
+    }
+    return Value::of_list(tokens);
+}
+
 Value text_pieces(const Value& text, std::string_view separators) {
     Values pieces;
     for (const std::string_view piece : split(text.characters(), separators)) {
@@ -167,6 +205,7 @@ constexpr Builtin function_builtins[] = {
      [](const Values& names, Scope& scope) { return calls_named(names, scope, false); }},
     {"every_call", 1, any_number,
      [](const Values& names, Scope& scope) { return calls_named(names, scope, true); }},
+    {"failures", 1, any_number, failures_named},
     {"matches", 2, 2, match_series},
     {"matches_part", 3, 3, match_series},
     {"printed", 1, any_number, was_printed},
@@ -182,6 +221,8 @@ constexpr Builtin function_builtins[] = {
     {"words", 1, 1, [](const Values& of, Scope&) { return text_pieces(of[0], " \t\r\n"); }},
     {"text", 1, 1,
      [](const Values& of, Scope&) { return Value::of_text(trace::text_of(of[0].characters())); }},
+    {"tokens", 1, 1, source_tokens},
+    {"position", 2, 2, position_of},
     {"file", 1, 1, file_text},
     {"property", 2, 2, property_value},
     {"fact", 2, 2, fact_value},

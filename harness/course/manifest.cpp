@@ -205,7 +205,7 @@ private:
             table.fail("evidence needs 'call' or 'require'");
         }
         if (const Toml* count = table.find("count")) {
-            evidence.count = count->integer(1, 1 << 20);
+            evidence.count = count->integer(0, 1 << 20);
         }
         for (const Toml& run : table.items("under")) {
             evidence.under.push_back(run.text() == plain_run ? run.text() : read_profile(run));

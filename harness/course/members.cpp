@@ -157,6 +157,35 @@ Value build_log_of(const Call& call, const Scope& /*scope*/) {
     return log ? Value::of_text(trace::text_of(*log)) : Value{};
 }
 
+Value previous_attempt(const Call& call, const Scope& scope) {
+    const opencl::Object kind = call.info().creates;
+    for (std::uint64_t i = call.index; i-- > 0;) {
+        const Call& other = scope.run->calls[i];
+        const bool alike =
+            kind == opencl::Object::none ? other.function == call.function : other.info().creates == kind;
+        if (alike && !scope.run->site_of(other).given) {
+            return Value::of_call(&other);
+        }
+    }
+    return {};
+}
+
+/// The frames that all calls share are main() and what lies outside it. Peers share one more.
+Value peers_of(const Call& call, const Scope& scope) {
+    const Recording& run = *scope.run;
+    std::size_t common = run.stack_of(call).addresses.size();
+    for (const Call& other : run.calls) {
+        common = std::min(common, run.shared_frames(call, other));
+    }
+    std::vector<Value> peers;
+    for (const Call& other : run.calls) {
+        if (run.shared_frames(call, other) > common) {
+            peers.push_back(Value::of_call(&other));
+        }
+    }
+    return Value::of_list(peers);
+}
+
 /// The calls after its creation whose parameter `param` is this very object, not a later one at its address.
 std::vector<const Call*> later_calls_on(const Value& handle, std::size_t param, const Scope& scope) {
     std::vector<const Call*> calls;
@@ -221,6 +250,8 @@ constexpr Member<Call> call_members[] = {
      }},
     {"given", [](const Call& call, const Scope& scope) { return Value::of(scope.run->site_of(call).given); }},
     {"made", handles_of},
+    {"previous", previous_attempt},
+    {"peers", peers_of},
     {"answer", answer_of},
     {"data", moved_data},
     {"source", source_of},

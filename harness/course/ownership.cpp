@@ -3,16 +3,6 @@
 #include <algorithm>
 
 namespace cllab::course {
-namespace {
-
-/// How many frames, from the outermost in, two calls have in common.
-std::size_t shared_frames(const trace::Stack& a, const trace::Stack& b) {
-    const auto ends =
-        std::mismatch(a.addresses.rbegin(), a.addresses.rend(), b.addresses.rbegin(), b.addresses.rend());
-    return ends.first - a.addresses.rbegin();
-}
-
-} // namespace
 
 Ownership::Ownership(const Recording& run, const RunEvidence& evidence) : run_(run), evidence_(evidence) {
     // Meeting a task's evidence is a stronger claim than being looked at by it.
@@ -38,7 +28,7 @@ std::optional<std::size_t> Ownership::nearest_to(const trace::Call& call,
         }
         // A call more often prepares the next one than follows up the last, so the next wins a tie.
         const auto ahead = static_cast<std::int64_t>(index - call.index);
-        const std::pair closeness{shared_frames(run_.stack_of(call), run_.stack_of(run_.calls[index])),
+        const std::pair closeness{run_.shared_frames(call, run_.calls[index]),
                                   ahead > 0 ? 1 - 2 * ahead : 2 * ahead};
         // Given code in main() serves no task in particular.
         if ((!site.given || closeness.first > site.outer_frames) && (!nearest || closeness > best)) {

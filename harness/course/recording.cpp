@@ -108,6 +108,12 @@ CallSite Recording::site_of(const trace::Call& call) const {
     return site;
 }
 
+std::size_t Recording::shared_frames(const trace::Call& a, const trace::Call& b) const {
+    const std::vector<trace::Word>& first = stack_of(a).addresses;
+    const std::vector<trace::Word>& second = stack_of(b).addresses;
+    return std::mismatch(first.rbegin(), first.rend(), second.rbegin(), second.rend()).first - first.rbegin();
+}
+
 trace::Fault Recording::fault_at(const trace::Call& call, trace::Fault::Kind kind, std::int32_t code) const {
     const auto same_site = [&](const trace::Call& other) {
         return other.index <= call.index && other.function == call.function &&

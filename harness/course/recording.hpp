@@ -56,6 +56,8 @@ public:
 
     CallSite site_of(const trace::Call& call) const;
     const trace::Stack& stack_of(const trace::Call& call) const { return reader_->stacks()[call.stack]; }
+    /// How many frames, from the outermost in, two calls have in common.
+    std::size_t shared_frames(const trace::Call& a, const trace::Call& b) const;
     /// The fault that hits this call, and no other, in a rerun.
     trace::Fault fault_at(const trace::Call& call, trace::Fault::Kind kind, std::int32_t code) const;
     /// The latest call before `before` that made this handle; null if there is none.
