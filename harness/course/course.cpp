@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 namespace cllab::course {
 namespace {
@@ -24,8 +26,103 @@ std::string name_without_number(const std::string& id) {
 
 bool answers_to(const LabPlace& lab, const std::string& typed) {
     const auto number = parse_integer(typed);
-    return number ? number == lab_number(lab.id)
-                  : typed == lower(lab.id) || typed == lower(name_without_number(lab.id));
+    return number ? number == lab_number(lab.id) : typed == lower(name_without_number(lab.id));
+}
+
+bool holds_lab(const std::vector<LabPlace>& labs, const std::string& id) {
+    return std::any_of(labs.begin(), labs.end(), [&](const LabPlace& lab) { return lab.id == id; });
+}
+
+/// The labs of that id or folder; failing that, those that it is short for.
+std::vector<LabPlace> labs_called(const std::vector<LabPlace>& labs, std::string_view typed) {
+    std::vector<LabPlace> found;
+    for (const LabPlace& lab : labs) {
+        if (lower(typed) == lower(lab.id) || "labs" / fs::path(typed) == lab.folder) {
+            return {lab};
+        }
+        if (answers_to(lab, lower(typed))) {
+            found.push_back(lab);
+        }
+    }
+    return found;
+}
+
+std::string no_such_lab(std::string_view typed, const std::vector<LabPlace>& labs) {
+    std::vector<std::string> names;
+    for (const LabPlace& lab : labs) {
+        names.insert(names.end(), {lab.id, name_without_number(lab.id)});
+    }
+    const std::string nearest = parse_integer(typed) ? "" : did_you_mean(typed, names);
+    return fmt::format("there is no lab '{}'{}", typed,
+                       nearest.empty() ? "; 'cllab list' shows the labs" : nearest);
+}
+
+std::string ambiguous_lab(std::string_view typed, const std::vector<LabPlace>& found) {
+    return fmt::format("'{}' could be {} or {}; use the whole name", typed, found[0].id, found[1].id);
+}
+
+/// Adds the labs in a folder, by name, unless their ids are taken.
+void add_labs_in(const fs::path& root, const fs::path& folder, std::vector<LabPlace>& labs) {
+    std::error_code ignored;
+    std::set<std::string> ids;
+    for (const fs::directory_entry& entry : fs::directory_iterator(root / folder, ignored)) {
+        if (fs::exists(entry.path() / "lab.toml", ignored)) {
+            ids.insert(entry.path().filename().string());
+        }
+    }
+    for (const std::string& id : ids) {
+        if (!holds_lab(labs, id)) {
+            labs.push_back({id, root, folder / id});
+        }
+    }
+}
+
+double weight_of(const Toml& entry) {
+    const Toml* weight = entry.is_table() ? entry.find("weight") : nullptr;
+    if (weight != nullptr && (weight->number() < 0.001 || weight->number() > 1000)) {
+        weight->fail("a weight must be from 0.001 to 1000");
+    }
+    return weight == nullptr ? 1 : weight->number();
+}
+
+void add_listed_lab(const Toml& entry, const std::vector<LabPlace>& available, Course& course) {
+    if (entry.is_table()) {
+        entry.allow_only({"name", "weight"});
+    }
+    const std::string& name = (entry.is_table() ? entry.at("name") : entry).text();
+    std::vector<LabPlace> found = labs_called(available, name);
+    if (found.size() > 1) {
+        entry.fail(ambiguous_lab(name, found));
+    }
+    if (found.empty()) {
+        found.push_back({name, course.root, "labs" / fs::path(name).filename()});
+        course.missing[name] = fmt::format("{}: {}", entry.place(), no_such_lab(name, available));
+    }
+    if (holds_lab(course.labs, found[0].id)) {
+        entry.fail(fmt::format("the lab '{}' is listed twice", found[0].id));
+    }
+    course.labs.emplace_back(found[0]).weight = weight_of(entry);
+}
+
+std::string toml_string(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char letter : text) {
+        const bool plain = static_cast<unsigned char>(letter) >= ' ' && !contains("\"\\\x7F", {&letter, 1});
+        quoted += plain ? std::string(1, letter) : fmt::format("\\u{:04X}", static_cast<int>(letter));
+    }
+    return quoted + '"';
+}
+
+Lab load_weighted_lab(const Course& course, const LabPlace& place) {
+    if (const auto complaint = course.missing.find(place.id); complaint != course.missing.end()) {
+        throw Error(complaint->second);
+    }
+    Lab lab = load_lab(place);
+    for (Task& task : lab.tasks) {
+        // Rounded, so that 3 points at a weight of 0.1 are written as 0.3.
+        task.points = std::round(task.points * place.weight * 1e6) / 1e6;
+    }
+    return lab;
 }
 
 } // namespace
@@ -34,14 +131,35 @@ Course load_course(const fs::path& file) {
     const Toml root = Toml::load(file, newest_course_format);
     root.allow_only({"format", "title", "labs"});
     Course course{fs::canonical(file).parent_path(), root.text_or("title", "")};
+    add_labs_in(course.root, "labs", course.electives);
+    add_labs_in(course.root, electives_folder, course.electives);
+    add_labs_in(data_dir(), electives_folder, course.electives);
+    std::vector<LabPlace> available = course.electives;
+    add_labs_in(data_dir(), "labs", available);
     for (const Toml& entry : root.items("labs")) {
-        const fs::path folder = fs::path("labs") / entry.text();
-        course.labs.push_back({folder.filename().string(), course.root, folder});
+        add_listed_lab(entry, available, course);
     }
     if (course.labs.empty()) {
         root.fail("a course needs at least one lab in 'labs'");
     }
+    std::erase_if(course.electives, [&](const LabPlace& lab) { return holds_lab(course.labs, lab.id); });
     return course;
+}
+
+std::string course_file_text(const Course& course) {
+    std::string text =
+        fmt::format("# The labs of this course, in order.\nformat = {}\ntitle = {}\nlabs = [\n",
+                    newest_course_format, toml_string(course.title));
+    for (const LabPlace& lab : course.labs) {
+        text += lab.weight == 1
+                    ? fmt::format("    {},\n", toml_string(lab.id))
+                    : fmt::format("    {{ name = {}, weight = {} }},\n", toml_string(lab.id), lab.weight);
+    }
+    return text + "]\n";
+}
+
+std::vector<fs::path> shared_roots(const LabPlace& lab) {
+    return lab.root == data_dir() ? std::vector{lab.root} : std::vector{data_dir(), lab.root};
 }
 
 Course find_course(const std::string& chosen) {
@@ -59,17 +177,21 @@ Course find_course(const std::string& chosen) {
 }
 
 LabPlace find_lab(const Course& course, std::string_view typed) {
-    std::error_code ignored;
-    std::vector<std::string> names;
-    for (const LabPlace& lab : course.labs) {
-        if (answers_to(lab, lower(typed)) || fs::equivalent(typed, lab.directory(), ignored)) {
+    std::vector<LabPlace> labs = course.labs;
+    labs.insert(labs.end(), course.electives.begin(), course.electives.end());
+    const std::vector<LabPlace> found = labs_called(labs, typed);
+    if (found.size() > 1) {
+        throw Error(ambiguous_lab(typed, found));
+    }
+    for (const LabPlace& lab : labs) {
+        if (std::error_code ignored; found.empty() && fs::equivalent(typed, lab.directory(), ignored)) {
             return lab;
         }
-        names.insert(names.end(), {lab.id, name_without_number(lab.id)});
     }
-    const std::string nearest = parse_integer(typed) ? "" : did_you_mean(typed, names);
-    throw Error(fmt::format("there is no lab '{}'{}", typed,
-                            nearest.empty() ? "; 'cllab list' shows the labs" : nearest));
+    if (found.empty()) {
+        throw Error(no_such_lab(typed, labs));
+    }
+    return found[0];
 }
 
 std::vector<Lab> load_labs(const Course& course, const std::vector<std::string>& typed) {
@@ -80,7 +202,7 @@ std::vector<Lab> load_labs(const Course& course, const std::vector<std::string>&
     std::vector<Lab> labs;
     for (const LabPlace& place : places) {
         if (std::none_of(labs.begin(), labs.end(), [&](const Lab& lab) { return lab.id == place.id; })) {
-            labs.push_back(load_lab(place));
+            labs.push_back(load_weighted_lab(course, place));
         }
     }
     return labs;

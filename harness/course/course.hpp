@@ -4,14 +4,25 @@
 
 namespace cllab::course {
 
+constexpr const char* electives_folder = "labs/electives";
+
 /// What course.toml declares.
 struct Course {
     fs::path root;
     std::string title;
-    std::vector<LabPlace> labs;
+    std::vector<LabPlace> labs; ///< one that the course borrows from cllab has cllab's root
+    /// Labs that count only when they are named: the course's unlisted ones, and cllab's electives.
+    std::vector<LabPlace> electives;
+    /// Listed labs that are nowhere, each with its complaint. The others can still be checked.
+    std::map<std::string, std::string> missing;
 };
 
 Course load_course(const fs::path& file);
+/// The course file for a copy that holds every lab under one root, as a workspace or a kit does.
+std::string course_file_text(const Course& course);
+/// The roots that a lab's shared headers and kernels/ come from. A later one's files replace an earlier
+/// one's.
+std::vector<fs::path> shared_roots(const LabPlace& lab);
 
 /// The course at `chosen` (a file or its folder); else at CLLAB_COURSE; else the nearest course.toml
 /// in or above the current folder; else the one that ships with cllab.
@@ -21,6 +32,7 @@ Course find_course(const std::string& chosen = "");
 LabPlace find_lab(const Course& course, std::string_view typed);
 
 /// The labs that were named, in that order and once each; all of the course's if none was.
+/// Their points are weighted.
 std::vector<Lab> load_labs(const Course& course, const std::vector<std::string>& typed);
 
 } // namespace cllab::course

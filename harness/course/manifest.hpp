@@ -66,9 +66,10 @@ struct Task {
 
 /// Where a lab's files are.
 struct LabPlace {
-    std::string id;  ///< "09-kernel"
-    fs::path root;   ///< holds labs/, kernels/ and golden/
-    fs::path folder; ///< relative to the root: "labs/09-kernel"
+    std::string id;    ///< "09-kernel"
+    fs::path root;     ///< holds labs/, kernels/ and golden/
+    fs::path folder;   ///< relative to the root: "labs/09-kernel"
+    double weight = 1; ///< the course's factor on the lab's points
 
     fs::path directory() const { return root / folder; }
     fs::path golden_directory() const { return root / "golden" / id; }

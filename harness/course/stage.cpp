@@ -1,5 +1,6 @@
 #include "course/stage.hpp"
 
+#include "course/course.hpp"
 #include "course/inputs.hpp"
 #include "course/source_text.hpp"
 #include "course/starter.hpp"
@@ -74,18 +75,20 @@ Stage::Stage(const Lab& lab, const Answers& answers, const DataSet& inputs, cons
     for (const auto& [name, text] : lab_files_) {
         texts_[lab_folder() / name] = text;
     }
-    copy_shared_files();
+    for (const fs::path& root : shared_roots(lab)) {
+        copy_shared_files(root);
+    }
     for (const auto& [path, text] : texts_) {
         write_file(path, text);
     }
 }
 
-void Stage::copy_shared_files() {
-    for (const auto& [name, text] : given_files_in(lab_.root / "kernels")) {
+void Stage::copy_shared_files(const fs::path& root) {
+    for (const auto& [name, text] : given_files_in(root / "kernels")) {
         texts_[scratch_.path() / "kernels" / name] = text;
     }
     for (fs::path folder = lab_.folder.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-        for (const auto& [name, text] : given_files_in(lab_.root / folder)) {
+        for (const auto& [name, text] : given_files_in(root / folder)) {
             if (is_header(name)) {
                 texts_[scratch_.path() / folder / name] = text;
                 info_.given_files.push_back((scratch_.path() / folder / name).string());

@@ -23,7 +23,7 @@ public:
 private:
     fs::path lab_folder() const { return scratch_.path() / lab_.folder; }
     fs::path program() const { return scratch_.path() / "program"; }
-    void copy_shared_files();
+    void copy_shared_files(const fs::path& root);
     launch::Command prepared(launch::Command command) const;
     trace::Plan plan_for(const RunRequest& request, const fs::path& traces) const;
 
