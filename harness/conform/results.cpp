@@ -1,0 +1,72 @@
+#include "conform/results.hpp"
+
+#include <algorithm>
+
+namespace cllab::conform {
+namespace {
+
+/// Smaller is worse: what breaks correct programs, then what takes a process down.
+int mildness(const Case& test, const Result& result) {
+    if (test.kind != Kind::condition) {
+        return test.essential() ? 0 : 1;
+    }
+    if (result.status != Status::failed) {
+        return 2;
+    }
+    return result.observed == "CL_SUCCESS" ? 3 : 4;
+}
+
+} // namespace
+
+const Result* Run::find(std::string_view id) const {
+    const auto found = results.find(id);
+    return found == results.end() ? nullptr : &found->second;
+}
+
+bool is_known(const Result& result, const Case& test, const Run& baseline) {
+    const Result* before = baseline.find(result.id);
+    if (before == nullptr || !before->deviates() || !result.deviates()) {
+        return false;
+    }
+    // What follows undefined behaviour varies, and so do the wrong values that a check meets.
+    return before->status != Status::failed ||
+           (result.status == Status::failed &&
+            (test.kind == Kind::check || result.observed == before->observed));
+}
+
+std::string_view Verdict::status() const {
+    if (!failing.empty()) {
+        return "failed";
+    }
+    return judged == 0 ? "error" : "passed";
+}
+
+Verdict judge_run(const Catalogue& catalogue, const Run& run, const Standard& standard) {
+    Verdict verdict;
+    for (const Case& test : catalogue.cases) {
+        const Result* result = run.find(test.id);
+        if (result == nullptr) {
+            continue;
+        }
+        const Result* before = standard.baseline == nullptr ? nullptr : standard.baseline->find(test.id);
+        verdict.judged += result->status != Status::unsupported && !result->carried ? 1 : 0;
+        if (result->deviates()) {
+            const bool excused = (before != nullptr && is_known(*result, test, *standard.baseline)) ||
+                                 (standard.essential_only && !test.essential());
+            (excused ? verdict.excused : verdict.failing).push_back(&test);
+        } else if (before != nullptr && before->deviates() && result->status == Status::passed) {
+            verdict.fixed.push_back(&test);
+        } else if (before != nullptr && before->status == Status::passed &&
+                   result->status == Status::unsupported) {
+            verdict.lost.push_back(&test);
+        }
+    }
+    for (std::vector<const Case*>* list : {&verdict.failing, &verdict.excused}) {
+        std::stable_sort(list->begin(), list->end(), [&](const Case* a, const Case* b) {
+            return mildness(*a, *run.find(a->id)) < mildness(*b, *run.find(b->id));
+        });
+    }
+    return verdict;
+}
+
+} // namespace cllab::conform

@@ -1,0 +1,28 @@
+/* What the cases, which are C, expect of the program that runs them. A repro has its own version. */
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum verdict { PASSED, FAILED, UNSUPPORTED };
+
+struct suite_case {
+    const char* id;
+    void (*run)(); /* Ends by calling conclude(). */
+};
+
+/* The last has a null id. */
+extern const struct suite_case suite_cases[];
+
+extern cl_platform_id chosen_platform;
+extern cl_device_id chosen_device;
+/* How long a call that compiles nothing may take. */
+extern unsigned prompt_seconds;
+
+void note(const char* text);
+__attribute__((noreturn)) void conclude(enum verdict verdict, const char* text);
+
+#ifdef __cplusplus
+}
+#endif

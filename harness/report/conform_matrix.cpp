@@ -1,0 +1,285 @@
+#include "report/conform_matrix.hpp"
+
+#include "conform/c_source.hpp"
+#include "report/conform_text.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace cllab::report {
+namespace {
+
+using TextTable = std::vector<std::vector<std::string>>;
+
+/// A few words: the wrong code, or the status.
+std::string cell_text(const conform::Result* result) {
+    if (result == nullptr) {
+        return "not run";
+    }
+    if (result->status == conform::Status::failed) {
+        const bool is_code = result->observed.starts_with("CL_") && !contains(result->observed, " ");
+        return is_code ? shortened(result->observed, 48) : "wrong";
+    }
+    constexpr std::string_view words[] = {"ok", "", "crash", "hang", "-"};
+    return std::string(words[static_cast<int>(result->status)]);
+}
+
+bool is_worth_a_row(const Matrix::Row& row, bool differences_only) {
+    std::set<std::string> cells;
+    bool deviates = false;
+    for (const conform::Result* result : row.results) {
+        cells.insert(cell_text(result));
+        deviates = deviates || (result != nullptr && result->deviates());
+    }
+    return differences_only ? cells.size() > 1 : deviates;
+}
+
+std::vector<std::string> run_names(std::string first, const std::vector<conform::Run>& runs) {
+    std::vector<std::string> names = {std::move(first)};
+    for (const conform::Run& run : runs) {
+        names.push_back(run.name);
+    }
+    return names;
+}
+
+TextTable totals_table(const Matrix& matrix) {
+    TextTable table = {run_names("", matrix.runs)};
+    for (const std::string_view status : conform::status_names) {
+        std::vector<std::string>& row = table.emplace_back(1, std::string(status));
+        for (const conform::Run& run : matrix.runs) {
+            row.push_back(
+                std::to_string(std::count_if(run.results.begin(), run.results.end(), [&](const auto& entry) {
+                    return conform::status_name(entry.second.status) == status;
+                })));
+        }
+    }
+    for (const Matrix::Row& figure : matrix.health) {
+        std::vector<std::string>& row = table.emplace_back(1, figure.test->text);
+        for (const conform::Result* result : figure.results) {
+            row.push_back(result != nullptr && result->status == conform::Status::passed ? result->observed
+                                                                                         : "-");
+        }
+    }
+    return table;
+}
+
+TextTable cases_table(const Matrix& matrix) {
+    TextTable table = {run_names("case", matrix.runs)};
+    for (const Matrix::Row& row : matrix.rows) {
+        std::vector<std::string>& cells = table.emplace_back(1, row.id);
+        std::transform(row.results.begin(), row.results.end(), std::back_inserter(cells), cell_text);
+    }
+    return table;
+}
+
+std::string one_line(const std::string& text) {
+    return replace_all(replace_all(printable(text), "\n", " "), "\t", " ");
+}
+
+std::string aligned_table(const TextTable& table) {
+    std::vector<std::size_t> widths(table.front().size());
+    for (const auto& row : table) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            widths[i] = std::max(widths[i], one_line(row[i]).size());
+        }
+    }
+    std::string text;
+    for (const auto& row : table) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            text += fmt::format("{:{}}", one_line(row[i]), i + 1 == row.size() ? 1 : widths[i] + 2);
+        }
+        text += "\n";
+    }
+    return text;
+}
+
+std::string markdown_words(const std::string& text) {
+    std::string escaped;
+    for (const char letter : one_line(text)) {
+        escaped += contains("\\|<>[]*`&", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
+    }
+    return escaped;
+}
+
+std::string markdown_table(const TextTable& table) {
+    std::string text;
+    for (const auto& row : table) {
+        for (const std::string& cell : row) {
+            text += fmt::format("| {} ", markdown_words(cell));
+        }
+        text += "|\n";
+        if (&row == &table.front()) {
+            text += fmt::format("|{}|\n", join(std::vector<std::string>(row.size(), "---"), "|"));
+        }
+    }
+    return text + "\n";
+}
+
+TextTable drivers_table(const std::vector<conform::Run>& runs) {
+    TextTable table = {{"name", "driver and device"}};
+    for (const conform::Run& run : runs) {
+        table.push_back({run.name, driver_title(run.device)});
+    }
+    return table;
+}
+
+std::string html_cells(std::string_view tag, const std::vector<std::string>& cells) {
+    std::string text;
+    for (const std::string& cell : cells) {
+        text += fmt::format("<{0}>{1}</{0}>", tag, escape_markup(cell));
+    }
+    return "<tr>" + text + "</tr>\n";
+}
+
+std::string html_plain_table(const TextTable& table) {
+    std::string text = "<table>\n";
+    for (const auto& row : table) {
+        text += html_cells(&row == &table.front() ? "th" : "td", row);
+    }
+    return text + "</table>\n";
+}
+
+std::string html_case_row(const Matrix::Row& row) {
+    std::string text = fmt::format("<tr><td>{}</td><td></td>", escape_markup(row.id));
+    if (row.test != nullptr) {
+        const bool is_check = row.test->kind == conform::Kind::check;
+        text =
+            fmt::format("<tr><td><a href=\"{}\">{}</a><br><small>{}</small></td><td>{}</td>",
+                        escape_markup(row.test->link), escape_markup(row.id), escape_markup(row.test->text),
+                        is_check ? "the right result" : escape_markup(conform::expectation(*row.test)));
+    }
+    for (const conform::Result* result : row.results) {
+        const bool explain = result != nullptr && result->deviates() && result->observed != cell_text(result);
+        text += fmt::format(
+            "<td class=\"{}\" title=\"{}\">{}{}</td>",
+            result == nullptr ? "unsupported" : conform::status_name(result->status),
+            result == nullptr ? "" : escape_markup(result->observed), escape_markup(cell_text(result)),
+            explain ? "<br><small>" + escape_markup(shortened(result->observed, 160)) + "</small>" : "");
+    }
+    return text + "</tr>\n";
+}
+
+constexpr std::string_view matrix_legend =
+    "A code is what the driver gave in place of the expected one; '-' marks a case that does not apply.";
+
+constexpr std::string_view matrix_page_start = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>OpenCL drivers compared</title>
+<style>
+body { font: 15px/1.4 system-ui, sans-serif; margin: 2em; color: #1b1b1b; background: #fff; }
+table { border-collapse: collapse; margin: 1em 0; }
+th, td { border: 1px solid #ccc; padding: .25em .6em; text-align: left; vertical-align: top; }
+th { position: sticky; top: 0; background: #eee; }
+small { color: #444; }
+td[class] { font-size: 13px; }
+.passed { background: #dff3df; } .failed { background: #ffe9c2; }
+.crashed, .timeout { background: #fbc9c9; } .unsupported { color: #666; }
+</style></head><body>
+<h1>OpenCL drivers compared</h1>
+)";
+
+} // namespace
+
+Matrix make_matrix(const conform::Catalogue& catalogue, const std::vector<conform::Run>& runs,
+                   bool differences_only) {
+    std::vector<Matrix::Row> rows;
+    std::set<std::string> ids;
+    for (const conform::Case& test : catalogue.cases) {
+        rows.push_back({test.id, &test});
+        ids.insert(test.id);
+    }
+    for (const conform::Run& run : runs) {
+        for (const auto& [id, result] : run.results) {
+            if (ids.insert(id).second) {
+                rows.push_back({id});
+            }
+        }
+    }
+    Matrix matrix{runs};
+    for (Matrix::Row& row : rows) {
+        const bool is_figure = row.test != nullptr && row.test->kind == conform::Kind::measure;
+        for (const conform::Run& run : runs) {
+            const auto figure = run.health.find(row.id);
+            row.results.push_back(figure != run.health.end() ? &figure->second : run.find(row.id));
+        }
+        if (is_figure && std::count(row.results.begin(), row.results.end(), nullptr) < std::ssize(runs)) {
+            matrix.health.push_back(row);
+        } else if (!is_figure && is_worth_a_row(row, differences_only)) {
+            matrix.rows.push_back(row);
+        }
+    }
+    return matrix;
+}
+
+std::string matrix_text(const Matrix& matrix) {
+    const std::string cases =
+        matrix.rows.empty() ? "There is no case to show.\n"
+                            : fmt::format("{}\n{}\n", aligned_table(cases_table(matrix)), matrix_legend);
+    return fmt::format("{}\n{}\n{}", aligned_table(drivers_table(matrix.runs)),
+                       aligned_table(totals_table(matrix)), cases);
+}
+
+std::string matrix_markdown(const Matrix& matrix) {
+    return fmt::format(
+               "# OpenCL drivers compared\n\nWritten by `cllab conform diff`. {}\n\n{}{}## Cases\n\n{}\n\n{}",
+               not_certification, markdown_table(drivers_table(matrix.runs)),
+               markdown_table(totals_table(matrix)), matrix_legend,
+               trim(markdown_table(cases_table(matrix)))) +
+           "\n";
+}
+
+std::string matrix_html(const Matrix& matrix) {
+    std::vector<std::string> heads = run_names("expected", matrix.runs);
+    heads.insert(heads.begin(), "case");
+    std::string text = fmt::format(
+        "{}<p>{}</p>\n{}{}<h2>{}</h2>\n<p>{}</p>\n<table>\n{}", matrix_page_start, not_certification,
+        html_plain_table(drivers_table(matrix.runs)), html_plain_table(totals_table(matrix)),
+        counted(matrix.rows.size(), "case"), matrix_legend, html_cells("th", heads));
+    for (const Matrix::Row& row : matrix.rows) {
+        text += html_case_row(row);
+    }
+    return text + "</table>\n</body></html>\n";
+}
+
+std::string coverage_markdown(const std::vector<conform::PairCoverage>& table,
+                              const std::vector<conform::Run>& runs) {
+    TextTable totals = {{"driver", "pairs observed"}};
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+        totals.push_back(
+            {runs[i].name, std::to_string(std::count_if(table.begin(), table.end(),
+                                                        [&](const auto& row) { return row.observed[i]; }))});
+    }
+    TextTable missing = {{"function", "code", "why"}};
+    TextTable provoked = {{"function", "code", "cases", "observed on"}};
+    for (const conform::PairCoverage& row : table) {
+        std::vector<std::string> cases;
+        std::vector<std::string> drivers;
+        for (const conform::Case* test : row.cases) {
+            cases.push_back(test->id.substr(test->id.find('.') + 1));
+        }
+        for (std::size_t i = 0; i < runs.size(); ++i) {
+            if (row.observed[i]) {
+                drivers.push_back(runs[i].name);
+            }
+        }
+        if (row.provoked()) {
+            provoked.push_back({row.pair.first, row.pair.second, join(cases, ", "),
+                                drivers.size() == runs.size() ? "all" : join(drivers, ", ")});
+        } else {
+            missing.push_back(
+                {row.pair.first, row.pair.second, row.why_not.empty() ? "There is no case." : row.why_not});
+        }
+    }
+    totals.push_back({"any of them", std::to_string(provoked.size() - 1)});
+    return fmt::format(
+        "# Error paths covered\n\nWritten by `cllab conform coverage`. The specification has {} testable "
+        "pairs of a function "
+        "and an error code.\nA pair is observed when a case that is after that code passes with it.\n\n"
+        "{}## Not observed\n\n{}## Observed\n\n{}\n",
+        table.size(), markdown_table(totals), markdown_table(missing), trim(markdown_table(provoked)));
+}
+
+} // namespace cllab::report
