@@ -1,0 +1,10 @@
+// TODO(round-up): each work-item multiplies its own element by 3. There will be more work-items
+// than `count`, and the spare ones must touch nothing.
+__kernel void triple(__global int* values, uint count) {
+    // BEGIN SOLUTION
+    size_t i = get_global_id(0);
+    if (i < count) {
+        values[i] *= 3;
+    }
+    // END SOLUTION
+}
