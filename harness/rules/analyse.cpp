@@ -12,7 +12,7 @@ std::vector<Finding> analyse(const Run& run) {
     };
     run.trace.read(
         [&](const Call& call) {
-            analysis.begin_call();
+            analysis.begin_call(call);
             for (const auto& rule : rules) {
                 rule->on_call(call);
             }
@@ -21,6 +21,7 @@ std::vector<Finding> analyse(const Run& run) {
             for (const auto& rule : rules) {
                 rule->after_call(call);
             }
+            analysis.order.settle();
         },
         [&](const trace::Note& note) {
             analysis.model.apply(note);

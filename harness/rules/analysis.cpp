@@ -27,6 +27,8 @@ std::pair<FindingId, bool> Analysis::enter(const Place& at, std::uint32_t stack,
     Finding finding{
         std::string(draft.rule), draft.severity,         std::move(draft.message), at.where, at.callers,
         std::move(draft.help),   std::move(draft.detail)};
+    finding.kernel = std::move(draft.kernel);
+    finding.kernel_line = draft.kernel_line;
     for (Remark& remark : draft.remarks) {
         const Location& where = places.of(remark.at).where;
         finding.related.push_back(
@@ -55,6 +57,16 @@ FindingId Analysis::report(const Site& at, Draft draft) {
                          function_name(at), place.function.empty() ? "code" : place.function)});
     }
     return id;
+}
+
+void Analysis::begin_call(const Call& call) {
+    explanation_.reset();
+    consequence_ = false;
+    find_accesses(model, call, accesses);
+}
+
+bool Analysis::has_failing() const {
+    return std::ranges::any_of(reported_, [](const Reported& other) { return other.finding.fails(); });
 }
 
 bool Analysis::meant_to_fail(const Call& call) const {

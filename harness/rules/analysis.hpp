@@ -3,6 +3,7 @@
 // What a family of rules is written against. To add one, write NAME.cpp with a function
 // `Family NAME_family()`, and add its line to families.def.
 
+#include "rules/accesses.hpp"
 #include "rules/catalogue.hpp"
 #include "rules/order.hpp"
 #include "rules/places.hpp"
@@ -30,6 +31,8 @@ struct Draft {
     /// The program may ask for this, and this device says no. Carrying on without it is no mistake.
     bool unavailable = false;
     std::string detail;
+    std::string kernel;
+    int kernel_line = 0;
 };
 
 struct Reported {
@@ -48,6 +51,10 @@ public:
     Model model;
     Order order;
     Places places;
+    /// Those of the call being judged.
+    std::vector<Access> accesses;
+    /// A call that does work has failed, so the program may be on its way out.
+    bool failure_seen = false;
     /// For each kind, the last failure that left the program without an object of that kind.
     std::map<Kind, FindingId> owed;
     /// Set when the trace has ended: whether the program gave up after a failed call, and its finding.
@@ -72,10 +79,8 @@ public:
     bool meant_to_fail(const Call& call) const;
 
     std::deque<Reported>& reported() { return reported_; }
-    void begin_call() {
-        explanation_.reset();
-        consequence_ = false;
-    }
+    bool has_failing() const;
+    void begin_call(const Call& call);
 
 private:
     std::pair<FindingId, bool> enter(const Place& at, std::uint32_t stack, Draft& draft);

@@ -16,9 +16,6 @@ constexpr Entry failed_call_entries[] = {
     {"call-failed", "A call returned an error code, and no rule of its own says why.",
      "An argument breaks a condition of the function, or the device ran out of a resource.",
      "Compare the arguments shown with the function's conditions; 'cllab explain CODE' describes the code."},
-    {"build-failed", "The device's compiler or linker refused the program.",
-     "A mistake in the kernel's source, a missing -D option, or a feature that the device lacks.",
-     "Fix the first error in the log. Check the result of clBuildProgram, and print CL_PROGRAM_BUILD_LOG."},
 };
 
 /// What a call is for. A failure does no harm if another call achieves the same.
@@ -34,6 +31,10 @@ struct Failure {
     std::shared_ptr<Achieved> achieved;
     std::uint64_t time = 0;
     bool by_profile = false;
+    Fn function{};
+    bool retried = false; ///< its goal was achieved afterwards
+
+    bool is_achieved() const { return achieved->goals.contains(goal); }
 };
 
 Goal goal_of(const Call& call) {
@@ -43,7 +44,8 @@ Goal goal_of(const Call& call) {
         return {creation, static_cast<Word>(function.creates)};
     }
     const Fn same = is_launch(call.function) ? Fn::clEnqueueNDRangeKernel : call.function;
-    return {static_cast<std::uint32_t>(same), function.is_query() ? call.arg("param_name") : 0};
+    return {static_cast<std::uint32_t>(same),
+            function.is_query() ? call.arg("param_name") : call.arg("arg_index")};
 }
 
 /// Clean-up, waiting and fetching a log are what a program does on its way out.
@@ -70,6 +72,19 @@ bool is_shortage(cl_int code) {
     return std::ranges::count(codes, code) > 0;
 }
 
+/// Whether the source shows the call as a statement of its own.
+bool is_result_discarded(const Location& where, Fn function) {
+    const std::string source = read_untrusted_file(where.file, 4 << 20).value_or("");
+    const Lexed lexed = lex(source);
+    const std::vector<Token>& tokens = lexed.tokens;
+    for (std::size_t i = 1; i < tokens.size(); ++i) {
+        if (tokens[i].line == where.line && tokens[i] == opencl::describe(function).name) {
+            return opencl::describe(function).returns_code && is_one_of(tokens[i - 1].text, "; { } # else");
+        }
+    }
+    return false;
+}
+
 class FailedCalls : public Rule {
 public:
     using Rule::Rule;
@@ -81,6 +96,8 @@ public:
         if (!call.returned || call.info().is_release()) {
             return explain(call);
         }
+        analysis.failure_seen =
+            analysis.failure_seen || !call.info().is_query() || call.origin == trace::Origin::injected;
         if (analysis.meant_to_fail(call)) {
             last_injected_ = call.origin == trace::Origin::injected ? call.entered : last_injected_;
             return;
@@ -90,7 +107,7 @@ public:
             note_debts(call, *cause);
             if (!analysis.is_consequence()) {
                 failures_[*cause] = {goal_of(call), achieved_for(call), call.entered,
-                                     call.origin == trace::Origin::profile};
+                                     call.origin == trace::Origin::profile, call.function};
                 last_failure_ = cause;
             }
         }
@@ -101,21 +118,18 @@ public:
         analysis.stopped_at_failure = last_injected_ != 0 && (ended_badly || last_injected_ > last_work_);
         for (const auto& [id, failure] : failures_) {
             Reported& reported = analysis.reported()[id];
-            const bool achieved = failure.achieved->goals.contains(failure.goal);
-            const bool nothing_followed = failure.time > last_work_ && failure.time > last_injected_;
-            const bool retried = retried_.contains(id);
-            const bool stopped =
-                nothing_followed && !retried &&
-                (reported.unavailable ? ended_badly && last_failure_ == id : ended_badly || !achieved);
+            const bool stopped = stopped_at(id, failure);
             if ((stopped || (reported.has_consequences && ended_badly)) && !analysis.stop_cause) {
                 analysis.stopped_at_failure = true;
                 analysis.stop_cause = id;
             }
-            if (reported.undefined || reported.has_consequences ||
-                reported.finding.severity == Severity::note) {
+            if (reported.undefined || reported.has_consequences || !reported.finding.fails()) {
                 continue;
             }
-            if (stopped ? failure.by_profile && reported.unavailable : achieved || reported.unavailable) {
+            if (!reported.unavailable && !failure.retried &&
+                is_result_discarded(reported.finding.where, failure.function)) {
+                analysis.fold(id, {}, "the program does not look at the result of this call");
+            } else if (stopped ? failure.by_profile && reported.unavailable : carried_on_well(id, failure)) {
                 reported.finding.severity = Severity::note;
                 reported.finding.message +=
                     stopped ? "; the program stopped there" : "; the program recovered";
@@ -125,19 +139,29 @@ public:
     }
 
 private:
+    bool stopped_at(FindingId id, const Failure& failure) {
+        const bool ended_badly = !analysis.run.outcome.succeeded();
+        if (failure.retried || failure.time < std::max(last_work_, last_injected_)) {
+            return false;
+        }
+        if (analysis.reported()[id].unavailable) {
+            return ended_badly && last_failure_ == id;
+        }
+        return ended_badly || !failure.is_achieved();
+    }
+
+    /// Without the answer to a query, or in a run that fails for no other reason, it did not.
+    bool carried_on_well(FindingId id, const Failure& failure) {
+        if (failure.is_achieved() || analysis.reported()[id].unavailable) {
+            return true;
+        }
+        return !opencl::describe(failure.function).is_query() &&
+               (analysis.run.outcome.succeeded() || last_failure_ != id || last_injected_ != 0);
+    }
+
     void explain(const Call& call) {
         if (analysis.explanation() || !call.returned) {
             return;
-        }
-        std::string log;
-        for (const trace::Attachment& fact : call.attachments) {
-            if (fact.slot == trace::Slot::fact && fact.key == CL_PROGRAM_BUILD_LOG && log.empty()) {
-                log = shortened(trim(trace::text_of(fact.bytes)), 4000);
-            }
-        }
-        if (!log.empty()) {
-            return analysis.reject(
-                call, {.rule = "build-failed", .help = "fix the first error in the log", .detail = log});
         }
         analysis.reject(call, {.rule = "call-failed",
                                .key = static_cast<std::uint32_t>(call.code),
@@ -158,9 +182,10 @@ private:
             return;
         }
         const Goal goal = goal_of(call);
-        achieved_for(call)->goals.insert(goal);
-        if (last_failure_ && failures_[*last_failure_].goal == goal && call.function != Fn::clSetKernelArg) {
-            retried_.insert(*last_failure_);
+        const std::shared_ptr<Achieved> achieved = achieved_for(call);
+        achieved->goals.insert(goal);
+        for (auto& [id, failure] : failures_) {
+            failure.retried = failure.retried || (failure.goal == goal && failure.achieved == achieved);
         }
     }
 
@@ -175,6 +200,15 @@ private:
                 analysis.owed[param.object] = cause;
             }
         }
+        if (Object* kernel = call.has("arg_index") ? model.object(call, "kernel") : nullptr) {
+            // A wrong index leaves some other parameter without its argument.
+            std::vector<Parameter>& parameters = kernel->part<KernelFacts>().parameters;
+            for (std::size_t i = 0; i < parameters.size(); ++i) {
+                if (i == call.arg("arg_index") || call.arg("arg_index") >= parameters.size()) {
+                    parameters[i].refused = cause;
+                }
+            }
+        }
         Object* program = call.has("options") ? model.object(call, "program") : nullptr;
         if (program != nullptr) {
             program->spoiled_by = cause;
@@ -182,7 +216,6 @@ private:
     }
 
     std::map<FindingId, Failure> failures_;
-    std::set<FindingId> retried_;
     std::optional<FindingId> last_failure_;
     std::shared_ptr<Achieved> achieved_ = std::make_shared<Achieved>();
     std::uint64_t last_work_ = 0;

@@ -42,8 +42,7 @@ CommandId Order::command_of(Object& event) {
     return event.kind == Kind::event ? event.part<EventOrder>().command : 0;
 }
 
-void Order::apply(const Model& model, const Call& call) {
-    // A blocking command is marked only now, so that rules could still ask what it was ordered after.
+void Order::settle() {
     if (latest_blocks_) {
         mark_complete(latest_);
     }
@@ -53,6 +52,9 @@ void Order::apply(const Model& model, const Call& call) {
         open_.pop_front();
         ++first_;
     }
+}
+
+void Order::apply(const Model& model, const Call& call) {
     Object* first = model.find(call.args[0]).get();
     const bool on_queue = first != nullptr && first->kind == Kind::queue;
     if (!call.returned) {

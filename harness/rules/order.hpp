@@ -16,6 +16,9 @@ public:
     void apply(const Model& model, const Call& call);
     void apply(const Model& model, const trace::Note& note);
 
+    /// Ends a call. A blocking command is complete only from now, so that rules can ask what ordered it.
+    void settle();
+
     /// The command that the call just applied enqueued, or 0.
     CommandId latest() const { return latest_; }
     static CommandId command_of(Object& event);
@@ -24,6 +27,8 @@ public:
     bool complete(CommandId command) const;
     /// Whether `earlier` is sure to be over before `later` starts. Ask as `later` is enqueued.
     bool happens_before(CommandId earlier, CommandId later) const;
+    /// Whether it waits for a user event, so that it may run after commands that are enqueued later.
+    bool is_gated(CommandId command) const { return command >= first_ && at(command).gated; }
 
 private:
     struct Command {

@@ -1,0 +1,296 @@
+// What buffers hold, by byte range: reads of what was never written, data of the wrong type, and
+// kernels against access flags.
+#include "rules/analysis.hpp"
+#include "rules/lookalikes.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace cllab::rules {
+namespace {
+
+constexpr Entry content_entries[] = {
+    {"buffer-never-written", "A kernel or the host reads a memory object that nothing has written.",
+     "The copy to the device is missing or goes to another buffer; a kernel adds into a buffer that is "
+     "assumed to start at zero; the host reads the wrong buffer, or before the launch.",
+     "Write it first: clEnqueueWriteBuffer, clEnqueueFillBuffer or CL_MEM_COPY_HOST_PTR."},
+    {"buffer-partly-written", "A kernel or the host reads more of a buffer than was ever written.",
+     "The size of a write, fill or copy is in elements, not in bytes, or is sizeof a pointer; the global "
+     "size "
+     "is too small.",
+     "Multiply the number of elements by sizeof the element."},
+    {"element-type", "The data in a buffer look like another type than the one that the kernel reads.",
+     "The host array is of int or double and the kernel's pointer is to float, or the other way round.",
+     "Give the host array the cl_ type that matches the kernel's pointer."},
+};
+
+constexpr std::size_t most_written_ranges = 64;
+
+/// Belongs to a root memory object.
+struct Contents {
+    std::vector<Range> written; ///< sorted, and never touching
+    Site last_write;
+    Word pattern_size = 0;
+    bool ended_by_kernel_test = false;
+    std::string_view sample; ///< the start of what the host put at offset 0, until a kernel has judged it
+    Site sampled;
+
+    void add(Range range) {
+        std::erase_if(written, [&](const Range& old) {
+            const bool joins = old.begin <= range.end && range.begin <= old.end;
+            range = joins ? Range{std::min(old.begin, range.begin), std::max(old.end, range.end)} : range;
+            return joins;
+        });
+        written.insert(std::ranges::upper_bound(written, range.begin, {}, &Range::begin), range);
+        if (written.size() > most_written_ranges) {
+            written = {{written.front().begin, written.back().end}};
+        }
+    }
+
+    Word written_in(const Range& range) const {
+        Word bytes = 0;
+        for (const Range& part : written) {
+            bytes +=
+                part.overlaps(range) ? std::min(part.end, range.end) - std::max(part.begin, range.begin) : 0;
+        }
+        return bytes;
+    }
+};
+
+struct Launched {
+    bool ever = false;
+};
+
+Contents& contents_of(const Access& access) {
+    return root(*access.memory).part<Contents>();
+}
+
+bool starts_defined(Object& memory) {
+    return (memory.flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0 || memory.adopted ||
+           !opencl::describe(memory.made.function).core || memory.made.function == Fn::clCreatePipe;
+}
+
+class BufferContents : public Rule {
+public:
+    using Rule::Rule;
+
+    void after_call(const Call& call) override {
+        if (call.info().creates == Kind::memory && model.find(call.result)) {
+            Contents& contents = model.find(call.result)->part<Contents>();
+            contents.sample = call.bytes("host_ptr").substr(0, trace::sample_size);
+            contents.sampled = site_of(call);
+        } else if (!analysis.accesses.empty()) {
+            kernel_ = model.object(call, "kernel");
+            call.code == CL_SUCCESS ? run_command(call) : spoil(call);
+        }
+    }
+
+private:
+    /// A refused command leaves its output missing, and whatever reads that is only a consequence.
+    void spoil(const Call& call) {
+        const bool no_result_yet = kernel_ != nullptr && !kernel_->part<Launched>().ever;
+        for (const Access& access : analysis.accesses) {
+            if (access.memory == nullptr || !access.writes) {
+                continue;
+            }
+            Object& memory = root(*access.memory);
+            if (analysis.meant_to_fail(call)) {
+                contents_of(access).add(access.range);
+            } else if (is_blank(access) || (no_result_yet && access.sure)) {
+                memory.spoiled_by = analysis.explanation();
+            }
+        }
+    }
+
+    void run_command(const Call& call) {
+        bool copies_nothing = false;
+        reported_ = nullptr;
+        for (const Access& access : analysis.accesses) {
+            if (access.memory != nullptr && kernel_ != nullptr) {
+                check_flags(call, access);
+            }
+            if (access.memory != nullptr && access.reads) {
+                check_read(call, access);
+                copies_nothing = kernel_ == nullptr && access.sure && !access.writes && is_blank(access);
+            }
+        }
+        for (const Access& access : analysis.accesses) {
+            if (access.memory != nullptr && access.writes && !copies_nothing) {
+                note_write(call, access);
+            }
+        }
+        if (kernel_ != nullptr) {
+            kernel_->part<Launched>().ever = true;
+        }
+    }
+
+    bool is_blank(const Access& access) const {
+        return !starts_defined(root(*access.memory)) && contents_of(access).written_in(access.range) == 0;
+    }
+
+    void note_write(const Call& call, const Access& access) {
+        Contents& contents = contents_of(access);
+        contents.add(access.range);
+        contents.last_write = site_of(call);
+        contents.pattern_size = call.arg("pattern_size");
+        contents.ended_by_kernel_test = access.bounded;
+        contents.sample = access.range.begin == 0 && kernel_ == nullptr
+                              ? call.bytes("ptr").substr(0, trace::sample_size)
+                              : "";
+        contents.sampled = site_of(call);
+        root(*access.memory).spoiled_by.reset();
+    }
+
+    std::string subject(const Access& access) const {
+        const KernelFacts& kernel = kernel_->part<KernelFacts>();
+        return fmt::format("kernel '{}' {} {}", kernel.name, access.reads ? "reads" : "writes",
+                           argument_name(kernel, access.argument));
+    }
+
+    void check_flags(const Call& call, Access access) {
+        const Word flags = access.memory->flags;
+        access.reads = access.reads && (flags & CL_MEM_WRITE_ONLY) != 0;
+        access.writes = access.writes && (flags & CL_MEM_READ_ONLY) != 0;
+        if (access.sure && (access.reads || access.writes) && reported_ != access.memory) {
+            reported_ = access.memory;
+            const std::string_view flag = access.reads ? "CL_MEM_WRITE_ONLY" : "CL_MEM_READ_ONLY";
+            analysis.report(
+                site_of(call),
+                {.rule = "access-flags",
+                 .message = fmt::format("{} on its line {}, but that {} was created {}", subject(access),
+                                        access.kernel_line, noun(*access.memory), flag),
+                 .help = "the flag says what kernels may do: create it with CL_MEM_READ_WRITE, or check the "
+                         "order of the arguments",
+                 .remarks = {{access.memory->made, fmt::format("it was created here, with {}", flag)}},
+                 .key = static_cast<Word>(access.argument)});
+        }
+    }
+
+    /// Through another parameter, a kernel may write the same buffer first.
+    bool is_aliased(const Access& access) const {
+        return std::ranges::any_of(analysis.accesses, [&](const Access& other) {
+            return other.writes && other.argument != access.argument && other.memory != nullptr &&
+                   &root(*other.memory) == &root(*access.memory);
+        });
+    }
+
+    void check_read(const Call& call, const Access& access) {
+        const bool by_host = call.has("ptr") || call.has("map_flags");
+        Object& memory = root(*access.memory);
+        if (memory.spoiled_by && access.sure) {
+            return analysis.follows_from(call, *memory.spoiled_by);
+        }
+        const bool judged =
+            by_host ? !access.writes : kernel_ != nullptr && access.before_any_write && !is_aliased(access);
+        if (!judged || !access.sure || reported_ == access.memory || model.partial() ||
+            analysis.order.is_gated(analysis.order.latest())) {
+            return;
+        }
+        const Word written =
+            starts_defined(memory) ? access.range.size() : contents_of(access).written_in(access.range);
+        if (written == 0) {
+            never_written(call, access);
+        } else if (written < access.range.size()) {
+            partly_written(call, access, written);
+        } else if (!by_host) {
+            check_element_type(call, access);
+        }
+    }
+
+    void never_written(const Call& call, const Access& access) {
+        Object& memory = *access.memory;
+        const std::string size = memory.part<MemoryFacts>().is_buffer()
+                                     ? fmt::format(" ({})", counted(whole(memory).size(), "byte"))
+                                     : "";
+        const std::string what =
+            fmt::format("{}that {}{}", contents_of(access).written.empty() ? "" : "that part of ",
+                        (memory.flags & CL_MEM_READ_ONLY) != 0 ? "read-only " : "", noun(memory));
+        const bool accumulates = std::ranges::any_of(
+            analysis.accesses, [&](const Access& other) { return other.memory == &memory && other.writes; });
+        reported_ = &memory;
+        analysis.report(
+            site_of(call),
+            {.rule = "buffer-never-written",
+             .message = fmt::format("{}, but nothing was ever written to {}, so its contents are undefined",
+                                    kernel_ != nullptr
+                                        ? subject(access)
+                                        : fmt::format("{} fetches {}", call.info().name, places.name(memory)),
+                                    what),
+             .help = kernel_ == nullptr ? "read the buffer that the kernel writes, after the launch"
+                     : accumulates ? "a new buffer does not start at zero: fill or write it before the launch"
+                                   : "copy the data with clEnqueueWriteBuffer before the launch",
+             .remarks = {{memory.made, fmt::format("the {}{} was created here, without CL_MEM_COPY_HOST_PTR",
+                                                   noun(memory), size)}},
+             .severity = kernel_ != nullptr ? Severity::error : Severity::warning,
+             .key = static_cast<Word>(access.argument)});
+    }
+
+    /// Whether the launch has `count` work-items, or an argument that says so.
+    bool launch_counts(const Call& call, Word count) const {
+        const std::optional<Launch> launch = launch_of(model, call);
+        return (launch && launch->items() == count) ||
+               std::ranges::any_of(kernel_->part<KernelFacts>().parameters, [&](const Parameter& parameter) {
+                   return !parameter.object && trace::value_of<Word>(parameter.value) == count;
+               });
+    }
+
+    void partly_written(const Call& call, const Access& access, Word written) {
+        const Contents& contents = contents_of(access);
+        const Word size = access.range.size();
+        const bool by_kernel = is_launch(contents.last_write.function);
+        const Word element = kernel_ != nullptr ? access.element_size : contents.pattern_size;
+        const bool in_elements = !by_kernel && (element != 0 ? written * element == size
+                                                             : written * 4 == size || written * 8 == size);
+        const bool guessed = kernel_ != nullptr && in_elements && launch_counts(call, written) &&
+                             !launch_counts(call, written / element);
+        if (!(access.exact && access.dense) && !guessed) {
+            return;
+        }
+        reported_ = access.memory;
+        const std::string reader =
+            kernel_ != nullptr ? subject(access) : fmt::format("{} reads them", call.info().name);
+        analysis.report(
+            contents.last_write,
+            {.rule = "buffer-partly-written",
+             .message = fmt::format("only {} of the {} that are read from {} were ever written",
+                                    with_commas(written), counted(size, "byte"), places.name(*access.memory)),
+             .help = in_elements ? fmt::format("the size of {} is in bytes: multiply by sizeof the element",
+                                               contents.pattern_size != 0 ? "a fill" : "a transfer")
+                     : by_kernel ? "the global size may be too small: round it up, not down"
+                                 : "check the offset and the size, which are in bytes",
+             .remarks = {{site_of(call), reader + " here"}},
+             .severity =
+                 kernel_ == nullptr && contents.ended_by_kernel_test ? Severity::note : Severity::warning});
+    }
+
+    void check_element_type(const Call& call, const Access& access) {
+        Contents& contents = contents_of(access);
+        const std::string_view type = pointee(kernel_->part<KernelFacts>().parameters[access.argument].type);
+        const std::string_view sample = std::exchange(contents.sample, {});
+        if (const auto looks =
+                sample.empty() || access.memory->parent ? std::nullopt : array_lookalike(type, sample)) {
+            analysis.report(
+                contents.sampled,
+                {.rule = "element-type",
+                 .message =
+                     fmt::format("{} as {}, but its contents look like {}", subject(access), type, *looks),
+                 .help = fmt::format("nothing is converted: make the host array one of cl_{}", type),
+                 .remarks = {{site_of(call), "the kernel is launched here"}},
+                 .severity = Severity::warning});
+        }
+    }
+
+    Object* kernel_ = nullptr;   ///< of the call being judged
+    Object* reported_ = nullptr; ///< the memory object of the call's last finding
+};
+
+} // namespace
+
+Family contents_family() {
+    return family_of<BufferContents>(content_entries);
+}
+
+} // namespace cllab::rules

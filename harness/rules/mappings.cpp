@@ -1,0 +1,150 @@
+// Memory objects that are used while mapped, or never unmapped.
+#include "rules/analysis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cllab::rules {
+namespace {
+
+constexpr Entry mapping_entries[] = {
+    {"used-while-mapped", "A command uses a region that the host has mapped, and one of the two writes.",
+     "clEnqueueUnmapMemObject is missing, or comes after the launch. It works only where the device shares "
+     "the host's memory.",
+     "Unmap the region before the command, and map it again afterwards."},
+    {"never-unmapped", "A memory object was released while a region of it was still mapped.",
+     "clEnqueueUnmapMemObject is missing. Each map needs an unmap of its own.",
+     "Unmap it before the release."},
+    {"bad-unmap",
+     "The pointer given to clEnqueueUnmapMemObject is not an open mapping of that memory object.",
+     "The pointer was advanced, belongs to another buffer, or was unmapped already.",
+     "Pass exactly the pointer that the map returned, once."},
+};
+
+constexpr std::size_t most_mappings = 256;
+
+struct Mapping {
+    Word pointer = 0;
+    Site made;
+    Access access;
+    std::uint64_t object = 0; ///< the call that made the mapped object, which may be a sub-buffer
+};
+
+/// Belongs to a root memory object.
+struct OpenMappings {
+    std::vector<Mapping> list;
+    bool overflowed = false;
+};
+
+class Mappings : public Rule {
+public:
+    using Rule::Rule;
+
+    void on_call(const Call& call) override {
+        if (call.function != Fn::clEnqueueUnmapMemObject && call.function != Fn::clReleaseMemObject) {
+            return;
+        }
+        Object* memory = model.object(call, "memobj");
+        if (memory == nullptr || memory->adopted) {
+            return;
+        }
+        if (call.function == Fn::clEnqueueUnmapMemObject) {
+            unmap(call, *memory);
+        } else if (memory->references == 1 && !analysis.failure_seen) {
+            check_release(call, *memory);
+        }
+    }
+
+    void after_call(const Call& call) override {
+        for (const Access& access : analysis.accesses) {
+            if (access.memory == nullptr || !call.succeeded()) {
+                continue;
+            }
+            OpenMappings& open = root(*access.memory).part<OpenMappings>();
+            if (!call.has("map_flags")) {
+                if (!open.list.empty() && !analysis.order.is_gated(analysis.order.latest()) &&
+                    check_use(call, access, open)) {
+                    return;
+                }
+            } else if (open.list.size() < most_mappings) {
+                open.list.push_back({call.result, site_of(call), access, access.memory->made.call});
+            } else {
+                open.overflowed = true;
+            }
+        }
+    }
+
+private:
+    void unmap(const Call& call, Object& memory) {
+        OpenMappings& open = root(memory).part<OpenMappings>();
+        const auto found = std::ranges::find_if(open.list, [&](const Mapping& mapping) {
+            return mapping.pointer == call.arg("mapped_ptr") && mapping.object == memory.made.call;
+        });
+        if (found != open.list.end()) {
+            if (call.succeeded()) {
+                open.list.erase(found);
+            }
+        } else if (!open.overflowed && !(analysis.failure_seen && call.arg("mapped_ptr") == 0)) {
+            Draft draft{"bad-unmap",
+                        open.list.empty()
+                            ? places.name(memory) + " is not mapped"
+                            : "the pointer is not one that a map of " + places.name(memory) + " returned",
+                        "pass exactly the pointer that the map returned, once"};
+            if (!open.list.empty()) {
+                draft.remarks.push_back({open.list.back().made, "it was mapped here"});
+            }
+            analysis.reject(call, std::move(draft));
+        }
+    }
+
+    void check_release(const Call& call, Object& memory) {
+        for (const Mapping& mapping : root(memory).part<OpenMappings>().list) {
+            if (mapping.object == memory.made.call && !reported_maps_.contains(mapping.made.stack)) {
+                analysis.report(mapping.made,
+                                {.rule = "never-unmapped",
+                                 .message = places.name(memory) + " is mapped here, and never unmapped",
+                                 .help = "call clEnqueueUnmapMemObject before releasing it",
+                                 .remarks = {{site_of(call), "it is released here"}},
+                                 .severity = Severity::warning});
+            }
+        }
+    }
+
+    bool check_use(const Call& call, const Access& access, const OpenMappings& open) {
+        for (const Mapping& mapping : open.list) {
+            // A kernel that cannot be read is still taken to use a buffer that it is given.
+            const bool conflicts =
+                mapping.access.writes ? access.sure || access.kernel_line == 0 : access.writes && access.sure;
+            if (!conflicts || !surely_overlap(mapping.access, access)) {
+                continue;
+            }
+            Object* kernel = model.object(call, "kernel");
+            reported_maps_.insert(mapping.made.stack);
+            analysis.report(site_of(call),
+                            {.rule = "used-while-mapped",
+                             .message = fmt::format(
+                                 "{} {} {} while it is mapped for {}",
+                                 kernel != nullptr ? places.name(*kernel) : std::string(call.info().name),
+                                 !access.sure    ? "is given"
+                                 : access.writes ? "writes"
+                                                 : "reads",
+                                 places.name(*access.memory), mapping.access.writes ? "writing" : "reading"),
+                             .help = "call clEnqueueUnmapMemObject first",
+                             .remarks = {{mapping.made, "it was mapped here"}},
+                             .severity = access.sure ? Severity::error : Severity::warning});
+            return true;
+        }
+        return false;
+    }
+
+    std::set<std::uint32_t> reported_maps_; ///< by stack
+};
+
+} // namespace
+
+Family mappings_family() {
+    return family_of<Mappings>(mapping_entries);
+}
+
+} // namespace cllab::rules

@@ -1,0 +1,166 @@
+// Queries whose result has the wrong size or type, and searches that find no device.
+#include "opencl/constants.hpp"
+#include "rules/analysis.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace cllab::rules {
+namespace {
+
+constexpr Entry query_entries[] = {
+    {"query-size", "The room given for the answer to a query is not the size of that answer.",
+     "The variable has another type than the query's (int for size_t); the size is sizeof a pointer, not of "
+     "what it points to; a fixed array is too short for this device; the query's name is not the one meant.",
+     "Use the type that the specification gives. For a string or an array, ask for the size first."},
+    {"query-name", "The function does not know the name that it was asked for.",
+     "The name belongs to another clGet*Info function, to a later version of OpenCL or to an extension.",
+     "Use the function that the name belongs to, and check the device's version before newer queries."},
+    {"no-device", "There is no platform, or the platform has no device of the type asked for.",
+     "The program asks for a GPU only, or looks at the first platform only, which may be empty.",
+     "Go through all platforms, and fall back to CL_DEVICE_TYPE_ALL. 'cllab devices' lists what there is."},
+};
+
+std::string_view query_group(const opencl::Function& function) {
+    const int position = function.is_query() ? function.index_of("param_name") : -1;
+    return position < 0 ? "" : function.params()[position].group;
+}
+
+class Queries : public Rule {
+public:
+    using Rule::Rule;
+
+    void on_call(const Call& call) override {
+        if (call.code == CL_DEVICE_NOT_FOUND && call.has("device_type")) {
+            no_device(call);
+        } else if (call.code == CL_PLATFORM_NOT_FOUND_KHR) {
+            analysis.reject(call, {.rule = "no-device",
+                                   .message = "no OpenCL platform is installed",
+                                   .help = "'cllab doctor' says how to install a driver",
+                                   .unavailable = true});
+        } else if (const std::string_view group = query_group(call.info()); !group.empty()) {
+            check_query(call, group);
+        }
+    }
+
+private:
+    void check_query(const Call& call, std::string_view group) {
+        const Word room = call.arg("param_value_size");
+        const trace::Attachment* needed = call.find(trace::Slot::needed, call.info().index_of("param_value"));
+        if (needed != nullptr && needed->size > room) {
+            too_small(call, group, needed->size);
+        } else if (call.code == CL_INVALID_VALUE) {
+            unknown_name(call, group);
+        } else if (call.succeeded() && room == sizeof(Word) &&
+                   call.bytes("param_value").size() == sizeof(cl_uint) &&
+                   call.arg("param_value_size_ret") == 0) {
+            too_large(call, group);
+        } else if (!call.returned && call.arg("param_name") == CL_PROGRAM_BINARIES) {
+            analysis.reject(call, {.rule = "query-size",
+                                   .message = "CL_PROGRAM_BINARIES takes an array of pointers to buffers, "
+                                              "one for each device, not a buffer",
+                                   .help = "allocate each buffer with the size from CL_PROGRAM_BINARY_SIZES, "
+                                           "and pass the address of the pointer",
+                                   .undefined = true});
+        }
+    }
+
+    void too_small(const Call& call, std::string_view group, Word needed) {
+        const Word room = call.arg("param_value_size");
+        const auto value = static_cast<std::int64_t>(call.arg("param_name"));
+        const opencl::Constant* query = opencl::find_constant(group, value);
+        const std::string name = opencl::constant_name(group, value);
+        if (query != nullptr && !query->is_array) {
+            return analysis.reject(call, {"query-size",
+                                          fmt::format("{} is a {} of {}, but only {} were supplied", name,
+                                                      query->type, counted(needed, "byte"), room),
+                                          fmt::format("declare the variable as {}", query->type)});
+        }
+        const std::string kind = query == nullptr        ? ""
+                                 : query->type == "char" ? "the string "
+                                                         : fmt::format("the {} array ", query->type);
+        analysis.reject(call, {"query-size",
+                               fmt::format("{}{} needs {}, but the query was given {}{}", kind, name,
+                                           counted(needed, "byte"), counted(room, "byte"),
+                                           room == sizeof(void*) ? ", the size of a pointer" : ""),
+                               "ask for the size first (param_value NULL), allocate that much, and pass the "
+                               "size that it returned"});
+    }
+
+    void too_large(const Call& call, std::string_view group) {
+        const opencl::Constant* query =
+            opencl::find_constant(group, static_cast<std::int64_t>(call.arg("param_name")));
+        if (query == nullptr || query->is_array) {
+            return;
+        }
+        analysis.reject(
+            call,
+            {.rule = "query-size",
+             .message = fmt::format(
+                 "{} is a 4-byte {}, but an 8-byte variable was supplied, so the name or the type is wrong",
+                 query->name, query->type),
+             .help = fmt::format(
+                 "half of the variable is not written: declare it as {}, or ask for the name that you meant",
+                 query->type),
+             .severity = model.from_library(site_of(call)) ? Severity::note : Severity::warning});
+    }
+
+    void unknown_name(const Call& call, std::string_view group) {
+        const auto value = static_cast<std::int64_t>(call.arg("param_name"));
+        if (opencl::find_constant(group, value) != nullptr) {
+            return;
+        }
+        for (const opencl::Function& other : opencl::functions()) {
+            const opencl::Constant* query =
+                query_group(other).empty() ? nullptr : opencl::find_constant(query_group(other), value);
+            if (query != nullptr) {
+                return analysis.reject(call, {"query-name",
+                                              fmt::format("{} is a query of {}", query->name, other.name),
+                                              fmt::format("call {} for it", other.name)});
+            }
+        }
+    }
+
+    void no_device(const Call& call) {
+        const Word platform =
+            call.has("platform")
+                ? call.arg("platform")
+                : trace::property_of(call.bytes("properties"), CL_CONTEXT_PLATFORM).value_or(0);
+        const Word type = call.arg("device_type");
+        std::vector<std::string> here;
+        std::vector<std::string> elsewhere;
+        for (const Word device : model.devices()) {
+            const Word own_platform = model.number(device, CL_DEVICE_PLATFORM);
+            const Word own_type = model.number(device, CL_DEVICE_TYPE) & ~Word{CL_DEVICE_TYPE_DEFAULT};
+            const std::string text =
+                fmt::format("'{}' ({})", model.text(device, CL_DEVICE_NAME),
+                            opencl::constant_name("device_type", static_cast<std::int64_t>(own_type)));
+            if (own_platform == platform || platform == 0) {
+                here.push_back(text);
+            } else if ((own_type & type) != 0) {
+                elsewhere.push_back(text);
+            }
+        }
+        const std::string_view name = model.text(platform, CL_PLATFORM_NAME);
+        std::string message = fmt::format("{} has no device",
+                                          name.empty() ? "the platform" : fmt::format("platform '{}'", name));
+        message += type == CL_DEVICE_TYPE_ALL
+                       ? ""
+                       : " of type " + opencl::constant_name("device_type", static_cast<std::int64_t>(type));
+        message += here.empty() ? "" : "; it has " + join(here, ", ");
+        message += elsewhere.empty() ? "" : "; another platform has " + elsewhere[0];
+        analysis.reject(
+            call, {.rule = "no-device",
+                   .message = message,
+                   .help = "check the result, go through all platforms, and fall back to CL_DEVICE_TYPE_ALL",
+                   .unavailable = true});
+    }
+};
+
+} // namespace
+
+Family queries_family() {
+    return family_of<Queries>(query_entries);
+}
+
+} // namespace cllab::rules

@@ -1,0 +1,130 @@
+// Results of kernels that the host fetches in part, or not at all.
+#include "rules/analysis.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cllab::rules {
+namespace {
+
+constexpr Entry result_entries[] = {
+    {"result-never-read", "A kernel's result was never read, mapped or used by another command.",
+     "clEnqueueReadBuffer is missing or names another buffer. CL_MEM_COPY_HOST_PTR copies once, and never "
+     "back.",
+     "Read the buffer after the launch."},
+    {"result-partly-read",
+     "The host fetches only as many bytes of a kernel's result as that result has elements.",
+     "The size of the read is in elements, not in bytes.",
+     "Multiply the number of elements by sizeof the element."},
+};
+
+constexpr std::size_t most_results = 1024;
+
+struct Result {
+    Site launch;
+    Site buffer;
+    Range range;
+    Word element_size = 0;
+    std::optional<Site> short_read;
+};
+
+class Results : public Rule {
+public:
+    using Rule::Rule;
+
+    void after_call(const Call& call) override {
+        if (!call.succeeded()) {
+            return;
+        }
+        for (const Access& access : analysis.accesses) {
+            if (access.memory == nullptr) {
+                continue;
+            }
+            Object& memory = root(*access.memory);
+            if (access.argument >= 0 && access.writes && access.sure) {
+                note_result(call, access, memory);
+            } else if (access.reads && !(access.argument >= 0 && is_written_too(access))) {
+                note_read(call, access, memory);
+            }
+        }
+    }
+
+    void on_end() override {
+        const launch::Outcome& outcome = analysis.run.outcome;
+        if (outcome.ending != launch::Ending::exited || analysis.has_failing() ||
+            analysis.stopped_at_failure || model.partial()) {
+            return;
+        }
+        // Benchmarks ignore results and samples fetch a part, so it takes a failed run to make these
+        // warnings.
+        const Severity if_failed = outcome.succeeded() ? Severity::note : Severity::warning;
+        for (const auto& [call, result] : unread_) {
+            if (result.short_read) {
+                analysis.report(
+                    *result.short_read,
+                    {.rule = "result-partly-read",
+                     .message = fmt::format("this fetches {} of a result of {} elements, which has {}",
+                                            counted(result.range.size() / result.element_size, "byte"),
+                                            with_commas(result.range.size() / result.element_size),
+                                            counted(result.range.size(), "byte")),
+                     .help = "the size of a read is in bytes: multiply by sizeof the element",
+                     .remarks = {{result.launch, "the result comes from this launch"}},
+                     .severity = if_failed});
+            } else {
+                analysis.report(result.launch,
+                                {.rule = "result-never-read",
+                                 .message = fmt::format(
+                                     "this launch writes the buffer created at {}, but nothing ever reads it",
+                                     places.label(result.buffer)),
+                                 .help = "fetch the result with clEnqueueReadBuffer",
+                                 .severity = fetched_result_ ? Severity::note : if_failed});
+            }
+        }
+    }
+
+private:
+    bool is_written_too(const Access& access) const {
+        return std::ranges::any_of(analysis.accesses, [&](const Access& other) {
+            return other.memory == access.memory && other.writes && other.sure;
+        });
+    }
+
+    void note_result(const Call& call, const Access& access, Object& memory) {
+        const bool is_scratch = std::ranges::any_of(analysis.accesses, [&](const Access& other) {
+            return other.memory == access.memory && other.reads && !other.before_any_write;
+        });
+        if (!is_scratch && (memory.flags & CL_MEM_USE_HOST_PTR) == 0 && unread_.size() < most_results) {
+            unread_[memory.made.call] = {site_of(call), memory.made, access.dense ? access.range : Range{},
+                                         access.element_size};
+        }
+    }
+
+    void note_read(const Call& call, const Access& access, const Object& memory) {
+        const auto found = unread_.find(memory.made.call);
+        if (found == unread_.end()) {
+            return;
+        }
+        Result& result = found->second;
+        fetched_result_ = fetched_result_ || call.has("ptr") || call.has("map_flags");
+        const Word size = access.range.size();
+        if (access.argument < 0 && access.range.begin == result.range.begin && result.element_size > 1 &&
+            size > result.element_size && size * result.element_size == result.range.size()) {
+            result.short_read = site_of(call);
+        } else {
+            unread_.erase(found);
+        }
+    }
+
+    std::map<std::uint64_t, Result> unread_; ///< by the call that made the buffer
+    bool fetched_result_ = false;
+};
+
+} // namespace
+
+Family results_family() {
+    return family_of<Results>(result_entries);
+}
+
+} // namespace cllab::rules
