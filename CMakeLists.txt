@@ -26,6 +26,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 enable_testing()
 add_subdirectory(harness)
+include(cmake/labs.cmake)
 # A student kit comes without tests.
 if(EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
     add_subdirectory(tests)

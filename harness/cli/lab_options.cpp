@@ -36,9 +36,10 @@ course::CheckOptions chosen_check_options(const Arguments& arguments) {
 }
 
 int exit_status_of(course::Status status) {
-    return status == course::Status::passed   ? exit_passed
-           : status == course::Status::failed ? exit_failed
-                                              : exit_cannot_judge;
+    if (status == course::Status::failed || status == course::Status::blocked) {
+        return exit_failed;
+    }
+    return status == course::Status::passed ? exit_passed : exit_cannot_judge;
 }
 
 } // namespace cllab::cli
