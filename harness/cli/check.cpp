@@ -57,6 +57,16 @@ std::string check_document(const report::CheckReport& checked, const std::string
     return report::junit_text(suites);
 }
 
+/// The plain run is enough to name most mistakes, so a person hears of the first while the rest is checked.
+void show_first_finding(const course::LabVerdict& so_far) {
+    for (const course::TaskVerdict& task : so_far.tasks) {
+        if (task.status == course::Status::failed) {
+            deliver({}, STDERR_FILENO, report::lab_finding_text(task.findings[0], so_far, {use_colour({}, STDERR_FILENO)}) + "(checking the rest)\n\n");
+            return;
+        }
+    }
+}
+
 int run_check(const Arguments& arguments) {
     course::CheckOptions options = chosen_check_options(arguments);
     options.playback = !arguments.has("--no-playback");
@@ -65,6 +75,10 @@ int run_check(const Arguments& arguments) {
     const std::string format = arguments.text("--format", "text");
     const report::Style style{use_colour(arguments, STDOUT_FILENO)};
     const bool live = format == "text" && !arguments.has("--output");
+
+    if (live && labs.size() == 1 && ::isatty(STDERR_FILENO) != 0) {
+        options.on_plain_run = [](const course::LabVerdict& so_far, const course::Recording&) { show_first_finding(so_far); };
+    }
 
     report::CheckReport checked{.seed = options.seed};
     std::string text;

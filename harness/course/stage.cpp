@@ -2,6 +2,7 @@
 
 #include "course/course.hpp"
 #include "course/inputs.hpp"
+#include "course/precompiled.hpp"
 #include "course/source_text.hpp"
 #include "course/starter.hpp"
 #include "launch/compiler.hpp"
@@ -102,10 +103,28 @@ launch::Command Stage::prepared(launch::Command command) const {
     return options_.confine ? options_.confine(std::move(command), scratch_.path()) : command;
 }
 
+/// Only a given header that the source includes before any other can be precompiled.
+void Stage::offer_precompiled_header() {
+    const std::string& source = lab_files_.at(source_name_);
+    const std::string_view from_include = std::string_view(source).substr(std::min(source.find("#include"), source.size()));
+    const std::vector<std::string_view> parts = split(from_include.substr(0, from_include.find('\n')), "\"");
+    const fs::path header = parts.size() < 2 ? "" : (lab_folder() / parts[1]).lexically_normal();
+    std::vector<std::string>& given = info_.given_files;
+    if (std::find(given.begin(), given.end(), header.string()) == given.end()) {
+        return;
+    }
+    if (const auto copy = precompiled_copy(header.filename().string(), texts_.at(header), source)) {
+        fs::create_symlink(copy->string() + ".gch", header.string() + ".gch");
+        given.push_back(copy->string());
+        precompiled_ = {*copy, header};
+    }
+}
+
 std::optional<rules::Finding> Stage::compile() {
     if (!lab_files_.contains(source_name_)) {
         return rules::Finding{.rule = "compile-error", .message = "there is no main.cpp"};
     }
+    offer_precompiled_header();
     const launch::Command command = launch::compile_command({lab_folder(), source_name_, program()});
     const launch::Outcome outcome = launch::run(prepared(command));
     if (outcome.succeeded()) {
@@ -116,7 +135,8 @@ std::optional<rules::Finding> Stage::compile() {
         throw Error(fmt::format("the disk that holds {} is full (TMPDIR chooses another)",
                                 scratch_.path().parent_path().string()));
     }
-    rules::Finding finding = rules::compile_error(source_name_, outcome.output);
+    const auto& [copy, header] = precompiled_;
+    rules::Finding finding = rules::compile_error(source_name_, replace_all(outcome.output, copy.string(), header.lexically_relative(lab_folder()).string()));
     if (outcome.ending != launch::Ending::exited) {
         finding.message = "the compiler " + launch::describe(outcome, command.limits);
     }

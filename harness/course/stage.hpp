@@ -24,6 +24,7 @@ private:
     fs::path lab_folder() const { return scratch_.path() / lab_.folder; }
     fs::path program() const { return scratch_.path() / "program"; }
     void copy_shared_files(const fs::path& root);
+    void offer_precompiled_header();
     launch::Command prepared(launch::Command command) const;
     trace::Plan plan_for(const RunRequest& request, const fs::path& traces) const;
 
@@ -34,6 +35,7 @@ private:
     std::map<std::string, std::string> lab_files_;
     std::map<fs::path, std::string> texts_; ///< of every staged file, as it was before anything ran
     ProgramInfo info_;
+    std::pair<fs::path, fs::path> precompiled_; ///< the cache's copy of a header, and the stage's
     std::atomic<int> runs_ = 0;
 };
 

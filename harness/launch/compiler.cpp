@@ -34,7 +34,7 @@ std::vector<std::string> compiler_for(const fs::path& source) {
     throw Error("no compiler is installed; 'cllab doctor' says what to do");
 }
 
-Command compile_command(const CompileRequest& request) {
+Command precompile_command(const CompileRequest& request) {
     Command command{.argv = compiler_for(request.source),
                     .directory = request.directory,
                     .environment = {{"LC_ALL", "C"}},
@@ -43,11 +43,22 @@ Command compile_command(const CompileRequest& request) {
     if (!is_c_source(request.source)) {
         argv.emplace_back("-std=c++17");
     }
-    argv.insert(argv.end(), {"-g", "-O0", "-pthread", "-pipe"});
+    // Line tables are all the debug information that the harness reads.
+    argv.insert(argv.end(), {"-g1", "-O0", "-pthread", "-pipe"});
     argv.insert(argv.end(), request.extra_flags.begin(), request.extra_flags.end());
     const bool looks_like_flag = request.source.string().starts_with('-');
     argv.push_back(((looks_like_flag ? "." : "") / request.source).string());
-    argv.insert(argv.end(), {"-o", request.program.string(), "-lOpenCL", "-lm", "-ldl"});
+    argv.insert(argv.end(), {"-o", request.program.string()});
+    return command;
+}
+
+Command compile_command(const CompileRequest& request) {
+    Command command = precompile_command(request);
+    command.argv.insert(command.argv.end(), {"-lOpenCL", "-lm", "-ldl"});
+    // gold links a lab in a third of the time. A conda toolchain keeps to its own linker.
+    if (!contains(command.argv[0], "conda") && find_program("ld.gold")) {
+        command.argv.emplace_back("-fuse-ld=gold");
+    }
     return command;
 }
 

@@ -16,5 +16,7 @@ std::vector<std::string> compiler_for(const fs::path& source);
 
 /// Compiles and links with debug information and without optimisation, so that each call has its line.
 Command compile_command(const CompileRequest& request);
+/// The same without linking, for a header: `program` is its precompiled form.
+Command precompile_command(const CompileRequest& request);
 
 } // namespace cllab::launch
