@@ -27,6 +27,7 @@ include(cmake/targets.cmake)
 enable_testing()
 add_subdirectory(harness)
 include(cmake/labs.cmake)
+include(cmake/install.cmake)
 # A student kit comes without tests.
 if(EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
     add_subdirectory(tests)

@@ -1,0 +1,39 @@
+# What 'cmake --install' and CPack ship, apart from the programs, which install themselves.
+install(FILES course.toml DESTINATION share/cllab)
+install(DIRECTORY labs kernels golden DESTINATION share/cllab
+    REGEX "\\.(out|bin|gch)$|\\.backup-[0-9]+$" EXCLUDE)
+install(DIRECTORY docs DESTINATION share/doc/cllab)
+install(FILES README.md DESTINATION share/doc/cllab)
+
+# The manual page and the completions come from the table of commands, so the program writes them.
+function(cllab_install_output file destination)
+    set(generated "${PROJECT_BINARY_DIR}/generated/${destination}/${file}")
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/generated/${destination}")
+    install(CODE "execute_process(COMMAND [==[$<TARGET_FILE:cllab>]==] ${ARGN}
+                                  OUTPUT_FILE [==[${generated}]==] COMMAND_ERROR_IS_FATAL ANY)")
+    install(FILES "${generated}" DESTINATION "${destination}")
+endfunction()
+cllab_install_output(cllab.1 share/man/man1 manual)
+cllab_install_output(cllab share/bash-completion/completions "completion bash")
+cllab_install_output(_cllab share/zsh/vendor-completions "completion zsh")
+
+# fmt's soname differs from one distribution to the next, so the tarball brings its own copy.
+set_target_properties(cllab PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/cllab/bundled" INSTALL_RPATH_USE_LINK_PATH ON)
+get_target_property(fmt_type fmt::fmt TYPE)
+if(fmt_type STREQUAL "SHARED_LIBRARY")
+    install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION lib/cllab/bundled COMPONENT bundled EXCLUDE_FROM_ALL)
+endif()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The cllab maintainers")
+set(CPACK_PACKAGE_FILE_NAME "cllab-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PACKAGE_DESCRIPTION "Thirteen OpenCL labs with a checker that watches a program's real API calls, \
+a grader for a whole class, and a quick test of any driver.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, ocl-icd-opencl-dev | opencl-dev, pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, oclgrind, opencl-clhpp-headers")
+set(CPACK_PROJECT_CONFIG_FILE "${PROJECT_SOURCE_DIR}/cmake/cpack_options.cmake")
+include(CPack)

@@ -1,0 +1,21 @@
+# Everything that cllab needs, for people without root. docs/install.md has the commands.
+name: cllab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - c-compiler
+  - cmake
+  - make
+  - pkg-config
+  - cli11
+  - fmt
+  - nlohmann_json
+  - tomlplusplus
+  - elfutils
+  - libarchive
+  - gtest
+  - opencl-headers
+  - ocl-icd
+  - pocl-cpu
