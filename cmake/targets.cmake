@@ -17,6 +17,7 @@ endfunction()
 function(cllab_helper name)
     add_executable(${name} ${ARGN})
     target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/harness")
-    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CLLAB_PRIVATE_DIR}")
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CLLAB_PRIVATE_DIR}"
+        BUILD_RPATH "${CLLAB_OPENCL_LIBRARY_DIR}" INSTALL_RPATH "$ORIGIN/bundled;${CLLAB_OPENCL_LIBRARY_DIR}")
     install(TARGETS ${name} RUNTIME DESTINATION lib/cllab)
 endfunction()

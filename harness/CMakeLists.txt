@@ -4,6 +4,8 @@ cllab_library(opencl OpenCL::Headers)
 cllab_library(trace cllab_opencl)
 add_subdirectory(probe)
 cllab_library(launch cllab_support cllab_trace PkgConfig::LIBDW ${CMAKE_DL_LIBS})
+target_compile_definitions(cllab_launch PRIVATE
+    CLLAB_OPENCL_INCLUDE_DIR="${CLLAB_OPENCL_INCLUDE_DIR}" CLLAB_OPENCL_LIBRARY_DIR="${CLLAB_OPENCL_LIBRARY_DIR}")
 add_subdirectory(launch/helpers)
 cllab_library(rules cllab_launch)
 cllab_library(course cllab_rules)

@@ -13,6 +13,13 @@ bool is_c_source(const fs::path& source) {
     return source.extension() == ".c";
 }
 
+/// Adds `flag` for a folder that CMake found OpenCL in, unless the compiler searches it anyway.
+void add_opencl_folder(Command& command, const std::string& flag, const std::string& folder) {
+    if (std::error_code ignored; fs::is_directory(folder, ignored)) {
+        command.argv.push_back(flag + folder);
+    }
+}
+
 } // namespace
 
 std::vector<std::string> compiler_for(const fs::path& source) {
@@ -45,6 +52,7 @@ Command precompile_command(const CompileRequest& request) {
     }
     // Line tables are all the debug information that the harness reads.
     argv.insert(argv.end(), {"-g1", "-O0", "-pthread", "-pipe"});
+    add_opencl_folder(command, "-isystem", CLLAB_OPENCL_INCLUDE_DIR);
     argv.insert(argv.end(), request.extra_flags.begin(), request.extra_flags.end());
     const bool looks_like_flag = request.source.string().starts_with('-');
     argv.push_back(((looks_like_flag ? "." : "") / request.source).string());
@@ -54,6 +62,7 @@ Command precompile_command(const CompileRequest& request) {
 
 Command compile_command(const CompileRequest& request) {
     Command command = precompile_command(request);
+    add_opencl_folder(command, "-L", CLLAB_OPENCL_LIBRARY_DIR);
     command.argv.insert(command.argv.end(), {"-lOpenCL", "-lm", "-ldl"});
     // gold links a lab in a third of the time. A conda toolchain keeps to its own linker.
     if (!contains(command.argv[0], "conda") && find_program("ld.gold")) {
