@@ -1,5 +1,6 @@
 #include "probe/objects.hpp"
 
+#include "probe/held_commands.hpp"
 #include "probe/layers.hpp"
 #include "probe/memory.hpp"
 #include "probe/session.hpp"
@@ -119,12 +120,17 @@ std::map<cl_uint, Word> memory_arguments(Word kernel) {
     return arguments;
 }
 
-bool may_wait() {
+bool has_open_user_events() {
     const std::lock_guard lock(object_table().mutex);
-    return object_table().open_user_events.empty();
+    return !object_table().open_user_events.empty();
+}
+
+bool may_wait() {
+    return !has_open_user_events() && !holds_commands_back();
 }
 
 void finish_queues() {
+    run_held_commands();
     std::vector<Word> queues;
     if (may_wait()) {
         const std::lock_guard lock(object_table().mutex);

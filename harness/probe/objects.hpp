@@ -12,7 +12,8 @@ namespace cllab::probe {
 bool is_held(opencl::Object kind, Word handle);
 /// A kernel's arguments that are memory objects which the program holds, by index.
 std::map<cl_uint, Word> memory_arguments(Word kernel);
-/// While a user event is not complete, waiting for a queue might never end.
+bool has_open_user_events();
+/// While a user event is not complete or a profile holds commands back, waiting for a queue might never end.
 bool may_wait();
 /// Waits for every queue that the program holds, if that is safe.
 void finish_queues();

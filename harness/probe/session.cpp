@@ -43,9 +43,8 @@ void leave_parents_trace() {
 }
 
 void add_profiles(std::vector<Layer>& layers) {
-    const std::vector<std::string>& wanted = plan().profiles;
 #define CLLAB_PROFILE(function, name, summary)                                                               \
-    if (std::find(wanted.begin(), wanted.end(), name) != wanted.end()) {                                     \
+    if (plays(name)) {                                                                                       \
         layers.push_back(function);                                                                          \
     }
 #include "trace/profiles.def"
@@ -91,6 +90,11 @@ const trace::Plan& plan() {
         return new trace::Plan(trace::decode_plan(text));
     }();
     return *decoded;
+}
+
+bool plays(std::string_view profile) {
+    const std::vector<std::string>& wanted = plan().profiles;
+    return std::find(wanted.begin(), wanted.end(), profile) != wanted.end();
 }
 
 trace::Writer& writer() {

@@ -8,6 +8,7 @@ namespace cllab::probe {
 // The probe's state is never destroyed: programs make calls from destructors and exit handlers.
 const trace::Plan& plan();
 trace::Writer& writer();
+bool plays(std::string_view profile);
 
 /// Threads are numbered as they first make a call.
 std::uint32_t thread_number();

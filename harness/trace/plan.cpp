@@ -13,7 +13,7 @@ void plan_fields(Codec& codec, AnyPlan& plan) {
     each(plan.directory, plan.loader, plan.trace_limit, plan.platform, plan.device, plan.capture, plan.facts,
          plan.profiles);
     each(plan.fault.kind, plan.fault.function, plan.fault.site, plan.fault.occurrence, plan.fault.code,
-         plan.playback);
+         plan.playback, plan.oclgrind_log);
 }
 
 /// A number ends with a space; a string or a list begins with its length.

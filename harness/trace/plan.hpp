@@ -53,6 +53,8 @@ struct Plan {
     std::vector<std::string> profiles;
     Fault fault;
     std::string playback; ///< a trace to answer from, in place of the driver
+    /// The file that Oclgrind reports to, when the program runs on Oclgrind to have its kernels checked.
+    std::string oclgrind_log;
 };
 
 constexpr const char* plan_variable = "CLLAB_PROBE";

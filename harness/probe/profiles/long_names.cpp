@@ -1,0 +1,64 @@
+// The true text stays at the front: versions must begin that way, and a search by name still works.
+#include "probe/layers.hpp"
+#include "probe/profiles/answers.hpp"
+
+namespace cllab::probe {
+namespace {
+
+// Both outgrow the arrays that programs like to declare: 256 for a name, 10,240 for a list.
+constexpr std::size_t long_name_size = 300;
+constexpr int made_up_extensions = 240;
+
+std::string lengthened(std::string text) {
+    do {
+        text += " (long-names edition, with a name that goes on)";
+    } while (text.size() < long_name_size);
+    return text;
+}
+
+std::string made_up_extension(int number) {
+    return "cl_cllab_extension_that_does_nothing_number_" + std::to_string(number);
+}
+
+std::string with_more_extensions(std::string list) {
+    for (int number = 0; number < made_up_extensions; ++number) {
+        list.append(list.empty() || list.ends_with(' ') ? "" : " ").append(made_up_extension(number));
+    }
+    return list;
+}
+
+std::string with_more_versioned_extensions(std::string list) {
+    for (int number = 0; number < made_up_extensions; ++number) {
+        cl_name_version entry{CL_MAKE_VERSION(1, 0, 0), {}};
+        made_up_extension(number).copy(entry.name, sizeof entry.name - 1);
+        list += bytes_of(entry);
+    }
+    return list;
+}
+
+} // namespace
+
+void play_long_names(Call& call, Chain next) {
+    const bool describes = call.function == Fn::clGetPlatformInfo || call.function == Fn::clGetDeviceInfo;
+    switch (describes ? call.get("param_name") : 0) {
+    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_VENDOR:
+    case CL_PLATFORM_VERSION:
+    case CL_DEVICE_NAME:
+    case CL_DEVICE_VENDOR:
+    case CL_DEVICE_VERSION:
+    case CL_DEVICE_OPENCL_C_VERSION:
+    case CL_DRIVER_VERSION:
+        return change_text(call, next, lengthened);
+    case CL_PLATFORM_EXTENSIONS:
+    case CL_DEVICE_EXTENSIONS:
+        return change_text(call, next, with_more_extensions);
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
+        return change_answer(call, next, with_more_versioned_extensions);
+    default:
+        return next(call);
+    }
+}
+
+} // namespace cllab::probe
