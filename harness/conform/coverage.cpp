@@ -16,34 +16,40 @@ bool shows_code(const Run& run, const Case& test) {
     return result != nullptr && result->status == Status::passed && result->observed == test.expected.front();
 }
 
+/// The need that stopped the driver that came furthest. A case tests its declared needs first, in order.
+std::string last_obstacle(const Case& test, const std::vector<Run>& runs) {
+    constexpr std::string_view prefix = "needs ";
+    std::string obstacle;
+    std::ptrdiff_t furthest = -1;
+    for (const Run& run : runs) {
+        if (const Result* result = run.find(test.id); result != nullptr && result->observed.starts_with(prefix)) {
+            const std::string need = result->observed.substr(prefix.size());
+            const std::ptrdiff_t place = std::find(test.needs.begin(), test.needs.end(), need) - test.needs.begin();
+            obstacle = place > furthest ? need : obstacle;
+            furthest = std::max(furthest, place);
+        }
+    }
+    return obstacle;
+}
+
 /// What the drivers did instead, or else the device that the cases are waiting for.
 std::string why_unobserved(const std::vector<const Case*>& cases, const std::vector<Run>& runs) {
     std::set<std::string> answers;
     std::set<std::string> needs;
     for (const Case* test : cases) {
-        std::map<std::string, int> votes;
         for (const Run& run : runs) {
             const Result* result = run.find(test->id);
             if (result != nullptr && result->status != Status::unsupported) {
-                answers.insert(result->status == Status::crashed   ? "a crash"
-                               : result->status == Status::timeout ? "a hang"
-                                                                   : result->observed);
-            } else if (result != nullptr && result->observed.starts_with("needs ")) {
-                ++votes[result->observed.substr(6)];
+                answers.insert(result->status == Status::crashed ? "a crash" : result->status == Status::timeout ? "a hang" : result->observed);
             }
         }
-        const auto commonest = std::max_element(
-            votes.begin(), votes.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
-        if (commonest != votes.end()) {
-            needs.insert(commonest->first);
-        }
+        needs.insert(last_obstacle(*test, runs));
     }
+    needs.erase("");
     if (!answers.empty()) {
-        return fmt::format("The drivers that run the case answer with {}.",
-                           join({answers.begin(), answers.end()}, " or "));
+        return fmt::format("The drivers that run the case answer with {}.", join({answers.begin(), answers.end()}, " or "));
     }
-    return needs.empty() ? "No driver ran the case."
-                         : fmt::format("It takes {}.", join({needs.begin(), needs.end()}, ", or "));
+    return needs.empty() ? "No driver ran the case." : fmt::format("It takes {}.", join({needs.begin(), needs.end()}, ", or "));
 }
 
 } // namespace

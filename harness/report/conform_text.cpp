@@ -85,7 +85,7 @@ std::string class_advice(const ConformReport& report, Style style) {
         }
         if (test.essential()) {
             broken.push_back(&test);
-        } else if (test.kind != Kind::condition) {
+        } else if (test.kind != Kind::condition || test.expected.front() == "CL_SUCCESS") {
             ++others;
         } else {
             fatal += result->status != Status::failed ? 1 : 0;
