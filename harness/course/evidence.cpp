@@ -79,11 +79,18 @@ public:
 private:
     std::string said(const Expression& message) { return evaluate(message, scope_).text; }
 
+    rules::Finding not_done(const Evidence& evidence, const std::string& tally = "") {
+        return {.rule = "task-not-done", .message = "the program does not " + said(evidence.want) + tally};
+    }
+
     std::optional<NearMiss> first_unmet(const Evidence& evidence) {
         for (std::size_t i = 0; i < evidence.requirements.size(); ++i) {
             scope_.mismatch.reset();
             if (evaluate(evidence.requirements[i].that, scope_).truth()) {
                 continue;
+            }
+            if (!evidence.requirements[i].otherwise.present()) {
+                return NearMiss{not_done(evidence), i + 1};
             }
             const std::optional<Mismatch> mismatch = scope_.mismatch;
             NearMiss miss{{.rule = mismatch ? "wrong-output" : "task-mismatch",
@@ -148,8 +155,7 @@ private:
         }
         const std::string tally =
             met == 0 ? "" : fmt::format(" ({} of {} calls were seen)", met, evidence.count);
-        return rules::Finding{.rule = "task-not-done",
-                              .message = "the program does not " + said(evidence.want) + tally};
+        return not_done(evidence, tally);
     }
 
     void accept(const Evidence& evidence, const trace::Call& call, std::size_t ordinal) {

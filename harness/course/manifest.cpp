@@ -199,7 +199,7 @@ private:
         for (const Toml& requirement : table.items("require")) {
             requirement.allow_only({"that", "else"});
             evidence.requirements.push_back(
-                {expression(&requirement.at("that")), expression(&requirement.at("else"), parse_message)});
+                {expression(&requirement.at("that")), expression(requirement.find("else"), parse_message)});
         }
         if (evidence.functions.empty() && evidence.requirements.empty()) {
             table.fail("evidence needs 'call' or 'require'");

@@ -33,6 +33,13 @@ bool is_about_ending(const rules::Finding& finding) {
            finding.rule == "exit-status" || finding.rule == "trace-incomplete";
 }
 
+/// Given code may ask for a kernel that is not written yet. The task's evidence says so, at the right task.
+bool is_given_attempt(const rules::Finding& finding, const Recording& run) {
+    const trace::Call* call =
+        finding.call && *finding.call < run.calls.size() ? &run.calls[*finding.call] : nullptr;
+    return call != nullptr && call->code == CL_INVALID_KERNEL_NAME && run.site_of(*call).given;
+}
+
 /// What the rules find, and a finding for any bad ending that they leave unexplained.
 std::vector<rules::Finding> findings_of_run(const Recording& run, const RunEvidence& evidence) {
     std::vector<rules::Finding> findings = run.findings(evidence.intended_failures, false);
@@ -131,6 +138,9 @@ std::optional<std::size_t> Scoresheet::enter_findings(const Recording& run, cons
             (!finding.fails() &&
              (!run.profiles.empty() || !finding.call || *finding.call >= run.calls.size() ||
               !run.calls[*finding.call].succeeded() || run.site_of(run.calls[*finding.call]).given))) {
+            continue;
+        }
+        if (!cut_short && is_given_attempt(finding, run)) {
             continue;
         }
         const std::size_t task = payer_of(finding, run, owners);
