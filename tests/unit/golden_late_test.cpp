@@ -1,66 +1,10 @@
 // The golden files of labs 08 to 13 came from a device. Here the host works them out again.
-#include "course/course.hpp"
-#include "course/inputs.hpp"
-#include "support/installation.hpp"
-
-#include <gtest/gtest.h>
+#include "golden_lab.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
 
 namespace cllab::course {
 namespace {
-
-/// One lab's inputs for one seed, and its golden file.
-class LateLab {
-public:
-    LateLab(std::string_view id, std::uint64_t seed)
-        : lab_(load_lab(find_lab(load_course(data_dir() / "course.toml"), id))),
-          inputs_(make_inputs(lab_, seed)),
-          unproved_(parse_data(read_file(golden_file(lab_, seed)), golden_file(lab_, seed).string())) {}
-    ~LateLab() {
-        for (const auto& [name, series] : unproved_) {
-            ADD_FAILURE() << "nothing proves the result '" << name << "' of " << lab_.id;
-        }
-    }
-
-    double at(const std::string& input, std::size_t index = 0) const { return inputs_.at(input).at(index); }
-    std::size_t number(const std::string& input) const { return static_cast<std::size_t>(at(input)); }
-    std::size_t count(const std::string& input) const { return inputs_.at(input).count; }
-
-    void expect(const std::string& result, std::size_t count,
-                const std::function<double(std::size_t)>& element, double relative = 0) {
-        const auto golden = unproved_.extract(result);
-        ASSERT_FALSE(golden.empty()) << "no result '" << result << "'";
-        ASSERT_EQ(golden.mapped().count, count) << result;
-        for (std::size_t i = 0; i < count; ++i) {
-            const double wanted = element(i);
-            ASSERT_NEAR(golden.mapped().at(i), wanted, relative * std::abs(wanted))
-                << result << "[" << i << "]";
-        }
-    }
-
-    /// The result is `function` of each element of the input.
-    void expect_each(const std::string& result, const std::string& input,
-                     const std::function<double(double)>& function) {
-        const Series& values = inputs_.at(input);
-        expect(result, values.count, [&](std::size_t i) { return function(values.at(i)); });
-    }
-
-    /// In doubles, with no tolerance: the inputs are meant to make every step exact in a float.
-    void expect_saxpy() {
-        const double a = at("a");
-        const Series& x = inputs_.at("x");
-        const Series& y = inputs_.at("y");
-        expect("saxpy", x.count, [&](std::size_t i) { return a * x.at(i) + y.at(i % y.count); });
-    }
-
-private:
-    Lab lab_;
-    DataSet inputs_;
-    DataSet unproved_;
-};
 
 double squared(double value) {
     return value * value;
@@ -69,7 +13,7 @@ double squared(double value) {
 class GoldenLate : public testing::TestWithParam<std::uint64_t> {};
 
 TEST_P(GoldenLate, Build) {
-    LateLab lab("08-build", GetParam());
+    GoldenLab lab("08-build", GetParam());
     lab.expect_each("amplified", "numbers", [&](double n) { return n * lab.at("factor"); });
     lab.expect_each("from_binary", "numbers", std::negate{});
     lab.expect_each("negated", "numbers", std::negate{});
@@ -77,14 +21,14 @@ TEST_P(GoldenLate, Build) {
 }
 
 TEST_P(GoldenLate, Kernel) {
-    LateLab lab("09-kernel", GetParam());
+    GoldenLab lab("09-kernel", GetParam());
     lab.expect_each("squares", "numbers", squared);
     lab.expect_each("negated", "numbers", std::negate{});
     lab.expect_each("raised", "numbers", [&](double n) { return n + lab.at("amount"); });
 }
 
 TEST_P(GoldenLate, Arguments) {
-    LateLab lab("10-args", GetParam());
+    GoldenLab lab("10-args", GetParam());
     lab.expect_saxpy();
     lab.expect("sums", lab.number("groups"), [&](std::size_t group) {
         double sum = 0;
@@ -107,7 +51,7 @@ TEST_P(GoldenLate, Arguments) {
 }
 
 TEST_P(GoldenLate, Execute) {
-    LateLab lab("11-execute", GetParam());
+    GoldenLab lab("11-execute", GetParam());
     constexpr char greeting[] = "Hello, World!";
     lab.expect("hello", sizeof greeting, [&](std::size_t i) { return greeting[i]; });
 
@@ -140,7 +84,7 @@ TEST_P(GoldenLate, Execute) {
 }
 
 TEST_P(GoldenLate, Read) {
-    LateLab lab("12-read", GetParam());
+    GoldenLab lab("12-read", GetParam());
     lab.expect_each("blocking", "for_blocking", squared);
     lab.expect_each("after_event", "for_event", squared);
     lab.expect_each("after_finish", "for_finish", squared);
@@ -152,7 +96,7 @@ TEST_P(GoldenLate, Read) {
 }
 
 TEST_P(GoldenLate, Release) {
-    LateLab("13-release", GetParam()).expect_saxpy();
+    GoldenLab("13-release", GetParam()).expect_saxpy();
 }
 
 INSTANTIATE_TEST_SUITE_P(PublicSeeds, GoldenLate, testing::ValuesIn(public_seeds));

@@ -1,0 +1,125 @@
+// Lab 01: find the OpenCL platforms on this machine. README.md has the lesson.
+#include "../given.hpp"
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+// TODO(no-platform): ask how many platforms there are. With no driver installed, the call gives
+// CL_PLATFORM_NOT_FOUND_KHR: print the name of that error and return false, without ending the program.
+bool have_platforms() {
+    // BEGIN SOLUTION
+    cl_uint count = 0;
+    const cl_int error = clGetPlatformIDs(0, nullptr, &count);
+    if (error == CL_PLATFORM_NOT_FOUND_KHR) {
+        std::printf("there is no platform (%s)\n", lab::error_name(error));
+        return false;
+    }
+    lab::check(error, "clGetPlatformIDs");
+    return true;
+    // STARTER: return true;
+    // END SOLUTION
+}
+
+// TODO(list): count the platforms, make room for exactly that many, fetch them, and return them.
+std::vector<cl_platform_id> list_platforms() {
+    // BEGIN SOLUTION
+    cl_uint count = 0;
+    lab::check(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs");
+    std::vector<cl_platform_id> platforms(count);
+    lab::check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+    return platforms;
+    // STARTER: return {};
+    // END SOLUTION
+}
+
+// TODO(describe): print five lines about `platform`, each with its label and the driver's whole answer:
+// "name: ...", "vendor: ...", "version: ...", "profile: ..." and "extensions: ...".
+// Ask for the size of each answer first.
+// BEGIN SOLUTION
+void print_text(cl_platform_id platform, cl_platform_info query, const char* label) {
+    size_t size = 0;
+    lab::check(clGetPlatformInfo(platform, query, 0, nullptr, &size), "clGetPlatformInfo");
+    std::vector<char> text(size);
+    lab::check(clGetPlatformInfo(platform, query, size, text.data(), nullptr), "clGetPlatformInfo");
+    std::printf("  %s: %s\n", label, text.data());
+}
+
+// END SOLUTION
+void describe([[maybe_unused]] cl_platform_id platform) {
+    // BEGIN SOLUTION
+    print_text(platform, CL_PLATFORM_NAME, "name");
+    print_text(platform, CL_PLATFORM_VENDOR, "vendor");
+    print_text(platform, CL_PLATFORM_VERSION, "version");
+    print_text(platform, CL_PLATFORM_PROFILE, "profile");
+    print_text(platform, CL_PLATFORM_EXTENSIONS, "extensions");
+    // END SOLUTION
+}
+
+// TODO(find): return the first of `platforms` whose name contains `word`, or nullptr if none does.
+// Upper and lower case differ.
+cl_platform_id find_platform([[maybe_unused]] const std::vector<cl_platform_id>& platforms,
+                             [[maybe_unused]] const std::string& word) {
+    // BEGIN SOLUTION
+    for (cl_platform_id platform : platforms) {
+        size_t size = 0;
+        lab::check(clGetPlatformInfo(platform, CL_PLATFORM_NAME, 0, nullptr, &size), "clGetPlatformInfo");
+        std::string name(size, '\0');
+        lab::check(clGetPlatformInfo(platform, CL_PLATFORM_NAME, size, name.data(), nullptr),
+                   "clGetPlatformInfo");
+        if (name.find(word) != std::string::npos) {
+            return platform;
+        }
+    }
+    return nullptr;
+    // STARTER: return nullptr;
+    // END SOLUTION
+}
+
+// TODO(unknown-query): return whether `platform` can answer `query`; asking for the answer's size is
+// enough. A query that it does not know gives CL_INVALID_VALUE: print the name of that error.
+bool can_answer([[maybe_unused]] cl_platform_id platform, [[maybe_unused]] cl_platform_info query) {
+    // BEGIN SOLUTION
+    size_t size = 0;
+    const cl_int error = clGetPlatformInfo(platform, query, 0, nullptr, &size);
+    if (error == CL_INVALID_VALUE) {
+        std::printf("the platform does not know query %#x (%s)\n", query, lab::error_name(error));
+        return false;
+    }
+    lab::check(error, "clGetPlatformInfo");
+    return true;
+    // STARTER: return false;
+    // END SOLUTION
+}
+
+// Prints what your functions return. It has a list of platforms of its own, so each task works alone.
+int main() {
+    if (!have_platforms()) {
+        std::puts("Install an OpenCL driver, such as PoCL, and run this again.");
+        return 0;
+    }
+    std::printf("platforms listed: %zu\n", list_platforms().size());
+
+    given::Steps steps;
+    const std::vector<cl_platform_id> platforms = steps.platforms();
+    for (size_t i = 0; i < platforms.size(); ++i) {
+        std::printf("platform %zu\n", i);
+        describe(platforms[i]);
+    }
+
+    for (const char* word : {"NVIDIA", "AMD", "Intel", "Computing", "Spare", "Platform"}) {
+        const auto found = std::find(platforms.begin(), platforms.end(), find_platform(platforms, word));
+        if (found != platforms.end()) {
+            std::printf("search for %s: position %td\n", word, found - platforms.begin());
+        } else {
+            std::printf("search for %s: none\n", word);
+        }
+    }
+
+    // The second query is meant for a device. It compiles all the same, since both are plain numbers.
+    cl_platform_id platform = steps.platform();
+    std::printf("CL_PLATFORM_ICD_SUFFIX_KHR: %s\n",
+                can_answer(platform, CL_PLATFORM_ICD_SUFFIX_KHR) ? "answered" : "refused");
+    std::printf("CL_DEVICE_NAME: %s\n", can_answer(platform, CL_DEVICE_NAME) ? "answered" : "refused");
+    return 0;
+}

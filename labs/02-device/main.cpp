@@ -1,0 +1,73 @@
+// Lab 02: list the devices, choose one, and ask what it can do. README.md has the lesson.
+#include "../given.hpp"
+
+#include <cstdio>
+#include <utility>
+#include <vector>
+
+// TODO(list): count all devices of `platform`, make room for exactly that many, fetch them, and return
+// them. A platform without devices gives CL_DEVICE_NOT_FOUND: return an empty list.
+std::vector<cl_device_id> list_devices([[maybe_unused]] cl_platform_id platform) {
+    return {};
+}
+
+// TODO(types): ask clGetDeviceIDs how many devices of `type` the platform has, and return that number.
+// CL_DEVICE_NOT_FOUND means 0.
+cl_uint count_devices([[maybe_unused]] cl_platform_id platform, [[maybe_unused]] cl_device_type type) {
+    return 0;
+}
+
+// TODO(choose): ask each platform for a GPU, and return the first that you get. If none has one, print a
+// line with "no GPU" and the name of the error, and return the first CPU instead; failing that, nullptr.
+cl_device_id choose_device([[maybe_unused]] const std::vector<cl_platform_id>& platforms) {
+    return nullptr;
+}
+
+// TODO(texts): print three lines about `device`, each with its label and the driver's whole answer:
+// "name: ...", "vendor: ..." and "extensions: ...".
+void print_texts([[maybe_unused]] cl_device_id device) {
+}
+
+// TODO(numbers): print six lines about `device`, each with its label and the driver's answer as a plain
+// number: "global memory: N" (in bytes), "address bits: N", "available: N", "compiler: N" (1 or 0),
+// "dimensions: N" and "work-group limit: N". README.md lists each query and the type of its answer.
+void print_numbers([[maybe_unused]] cl_device_id device) {
+}
+
+// TODO(too-small): ask for CL_DEVICE_VERSION with room for only 8 bytes, and print the name of the error.
+// Then recover: ask again with enough room, and print "version: ..." with the whole answer.
+void print_version([[maybe_unused]] cl_device_id device) {
+}
+
+// Prints what your functions return, and makes a context (lab 03) for the device that you choose.
+int main() {
+    given::Steps steps;
+    const std::vector<cl_platform_id> platforms = steps.platforms();
+
+    size_t total = 0;
+    for (size_t i = 0; i < platforms.size(); ++i) {
+        const size_t count = list_devices(platforms[i]).size();
+        std::printf("devices of platform %zu: %zu\n", i, count);
+        total += count;
+    }
+    std::printf("devices in total: %zu\n", total);
+
+    const std::pair<const char*, cl_device_type> types[] = {{"CPU", CL_DEVICE_TYPE_CPU},
+                                                            {"GPU", CL_DEVICE_TYPE_GPU},
+                                                            {"ACCELERATOR", CL_DEVICE_TYPE_ACCELERATOR},
+                                                            {"CUSTOM", CL_DEVICE_TYPE_CUSTOM},
+                                                            {"DEFAULT", CL_DEVICE_TYPE_DEFAULT}};
+    for (const auto& [name, type] : types) {
+        std::printf("of type %s: %u\n", name, count_devices(steps.platform(), type));
+    }
+
+    if (cl_device_id chosen = choose_device(platforms)) {
+        steps.context(chosen);
+        std::puts("made a context for the chosen device");
+    }
+
+    print_texts(steps.device());
+    print_numbers(steps.device());
+    print_version(steps.device());
+    return 0;
+}
