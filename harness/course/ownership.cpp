@@ -42,7 +42,10 @@ std::optional<std::size_t> Ownership::nearest_to(const trace::Call& call,
 std::optional<std::size_t> Ownership::of(const trace::Call& call) const {
     const auto claim = claims_.find(call.index);
     if (claim == claims_.end()) {
-        return nearest_to(call, {});
+        // Releases often stand together at the end, far from the task that made each object.
+        const trace::Call* creator =
+            call.info().is_release() ? run_.creator_of(call.args[0], call.index) : nullptr;
+        return creator != nullptr && !run_.site_of(*creator).given ? of(*creator) : nearest_to(call, {});
     }
     return claim->second.size() == 1 ? *claim->second.begin()
                                      : nearest_to(call, claim->second).value_or(*claim->second.begin());
