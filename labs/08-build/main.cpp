@@ -18,17 +18,6 @@ cl_program build_with_options([[maybe_unused]] cl_program program, [[maybe_unuse
     return nullptr;
 }
 
-// TODO(save-binary): `built` has been built for one device. Write its binary, and nothing else, to
-// the file `path`.
-void save_binary([[maybe_unused]] cl_program built, [[maybe_unused]] const char* path) {
-}
-
-// TODO(load-binary): make a program from the binary in the file `path`, build it, and return it.
-cl_program load_binary([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
-                       [[maybe_unused]] const char* path) {
-    return nullptr;
-}
-
 // TODO(bad-options): build `program` with the option "-no-such-option", and print the name of the
 // error. Then recover: `spare` has the same source, so build that without the option, and return it.
 cl_program build_with_bad_option([[maybe_unused]] cl_program program, [[maybe_unused]] cl_program spare,
@@ -41,6 +30,17 @@ cl_program build_with_bad_option([[maybe_unused]] cl_program program, [[maybe_un
 // source, with that macro defined as `limit`, and return it.
 cl_program build_and_show_log([[maybe_unused]] cl_program program, [[maybe_unused]] cl_program spare,
                               [[maybe_unused]] cl_device_id device, [[maybe_unused]] int limit) {
+    return nullptr;
+}
+
+// TODO(save-binary): `built` has been built for one device. Write its binary, and nothing else, to
+// the file `path`.
+void save_binary([[maybe_unused]] cl_program built, [[maybe_unused]] const char* path) {
+}
+
+// TODO(load-binary): make a program from the binary in the file `path`, build it, and return it.
+cl_program load_binary([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
+                       [[maybe_unused]] const char* path) {
     return nullptr;
 }
 
@@ -64,11 +64,6 @@ int main() {
     if (cl_program built = build_with_options(steps.program(amplify_file), device, factor)) {
         run(steps, built, "amplify", "amplified");
     }
-    save_binary(steps.build(steps.program(shapes_file)), "shapes.bin");
-    if (cl_program loaded = load_binary(steps.context(), device, "shapes.bin")) {
-        run(steps, loaded, "negate", "from_binary");
-        clReleaseProgram(loaded);
-    }
     if (cl_program built =
             build_with_bad_option(steps.program(shapes_file), steps.program(shapes_file), device)) {
         run(steps, built, "negate", "negated");
@@ -76,6 +71,11 @@ int main() {
     if (cl_program built =
             build_and_show_log(steps.program(cap_file), steps.program(cap_file), device, limit)) {
         run(steps, built, "cap", "capped");
+    }
+    save_binary(steps.build(steps.program(shapes_file)), "shapes.bin");
+    if (cl_program loaded = load_binary(steps.context(), device, "shapes.bin")) {
+        run(steps, loaded, "negate", "from_binary");
+        clReleaseProgram(loaded);
     }
     return 0;
 }

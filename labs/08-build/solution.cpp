@@ -23,47 +23,6 @@ cl_program build_with_options([[maybe_unused]] cl_program program, [[maybe_unuse
     // END SOLUTION
 }
 
-// TODO(save-binary): `built` has been built for one device. Write its binary, and nothing else, to
-// the file `path`.
-void save_binary([[maybe_unused]] cl_program built, [[maybe_unused]] const char* path) {
-    // BEGIN SOLUTION
-    size_t size = 0;
-    lab::check(clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
-               "clGetProgramInfo");
-    std::vector<unsigned char> binary(size);
-    unsigned char* destinations[] = {binary.data()}; // one for each device
-    lab::check(clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof destinations, destinations, nullptr),
-               "clGetProgramInfo");
-
-    std::ofstream file(path, std::ios::binary);
-    if (!file.write(reinterpret_cast<const char*>(binary.data()), binary.size()).flush()) {
-        lab::stop(std::string("cannot write ") + path);
-    }
-    // END SOLUTION
-}
-
-// TODO(load-binary): make a program from the binary in the file `path`, build it, and return it.
-cl_program load_binary([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
-                       [[maybe_unused]] const char* path) {
-    // BEGIN SOLUTION
-    std::ifstream file(path, std::ios::binary);
-    const std::vector<unsigned char> binary(std::istreambuf_iterator<char>(file), {});
-    if (binary.empty()) {
-        std::printf("there is no binary in %s\n", path);
-        return nullptr;
-    }
-
-    const unsigned char* start = binary.data();
-    const size_t size = binary.size();
-    cl_int error = CL_SUCCESS;
-    cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &start, nullptr, &error);
-    lab::check(error, "clCreateProgramWithBinary");
-    lab::check(clBuildProgram(program, 1, &device, "", nullptr, nullptr), "clBuildProgram");
-    return program;
-    // STARTER: return nullptr;
-    // END SOLUTION
-}
-
 // TODO(bad-options): build `program` with the option "-no-such-option", and print the name of the
 // error. Then recover: `spare` has the same source, so build that without the option, and return it.
 cl_program build_with_bad_option([[maybe_unused]] cl_program program, [[maybe_unused]] cl_program spare,
@@ -108,6 +67,47 @@ cl_program build_and_show_log([[maybe_unused]] cl_program program, [[maybe_unuse
     // END SOLUTION
 }
 
+// TODO(save-binary): `built` has been built for one device. Write its binary, and nothing else, to
+// the file `path`.
+void save_binary([[maybe_unused]] cl_program built, [[maybe_unused]] const char* path) {
+    // BEGIN SOLUTION
+    size_t size = 0;
+    lab::check(clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
+               "clGetProgramInfo");
+    std::vector<unsigned char> binary(size);
+    unsigned char* destinations[] = {binary.data()}; // one for each device
+    lab::check(clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof destinations, destinations, nullptr),
+               "clGetProgramInfo");
+
+    std::ofstream file(path, std::ios::binary);
+    if (!file.write(reinterpret_cast<const char*>(binary.data()), binary.size()).flush()) {
+        lab::stop(std::string("cannot write ") + path);
+    }
+    // END SOLUTION
+}
+
+// TODO(load-binary): make a program from the binary in the file `path`, build it, and return it.
+cl_program load_binary([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
+                       [[maybe_unused]] const char* path) {
+    // BEGIN SOLUTION
+    std::ifstream file(path, std::ios::binary);
+    const std::vector<unsigned char> binary(std::istreambuf_iterator<char>(file), {});
+    if (binary.empty()) {
+        std::printf("there is no binary in %s\n", path);
+        return nullptr;
+    }
+
+    const unsigned char* start = binary.data();
+    const size_t size = binary.size();
+    cl_int error = CL_SUCCESS;
+    cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &start, nullptr, &error);
+    lab::check(error, "clCreateProgramWithBinary");
+    lab::check(clBuildProgram(program, 1, &device, "", nullptr, nullptr), "clBuildProgram");
+    return program;
+    // STARTER: return nullptr;
+    // END SOLUTION
+}
+
 // Runs a kernel that changes the input numbers in place, and saves them as `result`.
 void run(given::Steps& steps, cl_program program, const char* kernel_name, const char* result) {
     const std::vector<cl_int> numbers = lab::input<cl_int>("numbers");
@@ -128,11 +128,6 @@ int main() {
     if (cl_program built = build_with_options(steps.program(amplify_file), device, factor)) {
         run(steps, built, "amplify", "amplified");
     }
-    save_binary(steps.build(steps.program(shapes_file)), "shapes.bin");
-    if (cl_program loaded = load_binary(steps.context(), device, "shapes.bin")) {
-        run(steps, loaded, "negate", "from_binary");
-        clReleaseProgram(loaded);
-    }
     if (cl_program built =
             build_with_bad_option(steps.program(shapes_file), steps.program(shapes_file), device)) {
         run(steps, built, "negate", "negated");
@@ -140,6 +135,11 @@ int main() {
     if (cl_program built =
             build_and_show_log(steps.program(cap_file), steps.program(cap_file), device, limit)) {
         run(steps, built, "cap", "capped");
+    }
+    save_binary(steps.build(steps.program(shapes_file)), "shapes.bin");
+    if (cl_program loaded = load_binary(steps.context(), device, "shapes.bin")) {
+        run(steps, loaded, "negate", "from_binary");
+        clReleaseProgram(loaded);
     }
     return 0;
 }
