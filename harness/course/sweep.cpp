@@ -220,6 +220,10 @@ private:
             return !fault.fails() ||
                    (fault.rule != "double-release" && (fault.rule != "leak" || !options_.strict_leaks));
         });
+        // A second release that happens anyway is not the doing of this call's failure.
+        std::erase_if(faults, [&](const rules::Finding& fault) {
+            return fault.rule != "leak" && is_reported(run_.findings({}, false), fault);
+        });
         for (rules::Finding& fault : faults) {
             fault.related.push_back({run_.site_of(call_).where,
                                      fmt::format("this happens when this {} fails", call_.info().name)});
