@@ -40,6 +40,7 @@ std::string starter_from(std::string_view solution, const std::string& file) {
         const bool inside = open_since != 0;
         if (text == region_begin && !inside) {
             open_since = number;
+            starter += fmt::format("{}// Your code goes here.\n", line.substr(0, line.find('/')));
         } else if (text == region_end && inside) {
             open_since = 0;
         } else if (text.starts_with(starter_only) && inside) {

@@ -9,22 +9,27 @@
 
 // TODO(create): make an in-order queue with clCreateCommandQueue and no properties, and return it.
 cl_command_queue create_plain([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device) {
+    // Your code goes here.
     return nullptr;
 }
 
 // TODO(by-version): make a queue with the properties `bits`, and return it. If the version of `platform`
 // starts with "OpenCL 1.", use clCreateCommandQueue; otherwise clCreateCommandQueueWithProperties.
+// Your code goes here.
 cl_command_queue create_by_version([[maybe_unused]] cl_platform_id platform,
                                    [[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
                                    [[maybe_unused]] cl_command_queue_properties bits) {
+    // Your code goes here.
     return nullptr;
 }
 
 // TODO(profiling): make a queue with profiling, and write all of `values` to `buffer` on it, with an event.
 // Wait for the event, and print "the write took N ns": the command's end minus its start.
 // Release the event and the queue.
+// Your code goes here.
 void time_write([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
                 [[maybe_unused]] cl_mem buffer, [[maybe_unused]] const std::vector<cl_int>& values) {
+    // Your code goes here.
 }
 
 // TODO(two-queues): make two queues on `device`. Copy `bytes` bytes from `from` to `via` on one, and from
@@ -33,12 +38,14 @@ void time_write([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_
 void relay([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
            [[maybe_unused]] cl_mem from, [[maybe_unused]] cl_mem via, [[maybe_unused]] cl_mem to,
            [[maybe_unused]] size_t bytes) {
+    // Your code goes here.
 }
 
 // TODO(out-of-order): try to make an out-of-order queue, and return it. A device that has none gives
 // CL_INVALID_QUEUE_PROPERTIES: print the name of that error, and return an in-order queue instead.
 cl_command_queue create_out_of_order([[maybe_unused]] cl_context context,
                                      [[maybe_unused]] cl_device_id device) {
+    // Your code goes here.
     return nullptr;
 }
 
@@ -46,6 +53,7 @@ cl_command_queue create_out_of_order([[maybe_unused]] cl_context context,
 // the name of the error. Then recover: make a queue with no properties, and return it.
 cl_command_queue create_with_bits([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
                                   [[maybe_unused]] cl_command_queue_properties bits) {
+    // Your code goes here.
     return nullptr;
 }
 

@@ -10,12 +10,14 @@
 
 // TODO(read): return all that the file at `path` holds, unchanged, however long it is.
 std::string read_source([[maybe_unused]] const std::string& path) {
+    // Your code goes here.
     return "";
 }
 
 // TODO(bad-files): return whether the file at `path` opens and has something in it. If not, first print a
 // line with the path and the word "missing" or the word "empty", whichever is true.
 bool is_usable([[maybe_unused]] const std::string& path) {
+    // Your code goes here.
     return false;
 }
 

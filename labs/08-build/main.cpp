@@ -15,6 +15,7 @@ const char* const cap_file = "../../kernels/cap.cl";
 // errors, and with the macro FACTOR defined as `factor`. Return the program.
 cl_program build_with_options([[maybe_unused]] cl_program program, [[maybe_unused]] cl_device_id device,
                               [[maybe_unused]] int factor) {
+    // Your code goes here.
     return nullptr;
 }
 
@@ -22,6 +23,7 @@ cl_program build_with_options([[maybe_unused]] cl_program program, [[maybe_unuse
 // error. Then recover: `spare` has the same source, so build that without the option, and return it.
 cl_program build_with_bad_option([[maybe_unused]] cl_program program, [[maybe_unused]] cl_program spare,
                                  [[maybe_unused]] cl_device_id device) {
+    // Your code goes here.
     return nullptr;
 }
 
@@ -30,17 +32,20 @@ cl_program build_with_bad_option([[maybe_unused]] cl_program program, [[maybe_un
 // source, with that macro defined as `limit`, and return it.
 cl_program build_and_show_log([[maybe_unused]] cl_program program, [[maybe_unused]] cl_program spare,
                               [[maybe_unused]] cl_device_id device, [[maybe_unused]] int limit) {
+    // Your code goes here.
     return nullptr;
 }
 
 // TODO(save-binary): `built` has been built for one device. Write its binary, and nothing else, to
 // the file `path`.
 void save_binary([[maybe_unused]] cl_program built, [[maybe_unused]] const char* path) {
+    // Your code goes here.
 }
 
 // TODO(load-binary): make a program from the binary in the file `path`, build it, and return it.
 cl_program load_binary([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
                        [[maybe_unused]] const char* path) {
+    // Your code goes here.
     return nullptr;
 }
 

@@ -10,6 +10,7 @@
 void run_saxpy([[maybe_unused]] given::Steps& steps, [[maybe_unused]] cl_kernel saxpy,
                [[maybe_unused]] cl_float a, [[maybe_unused]] cl_mem x, [[maybe_unused]] cl_mem y,
                [[maybe_unused]] cl_mem out, [[maybe_unused]] size_t count) {
+    // Your code goes here.
 }
 
 // TODO(local): group_sum(values, sums, __local int* scratch) has its two buffers already. Give
@@ -17,18 +18,21 @@ void run_saxpy([[maybe_unused]] given::Steps& steps, [[maybe_unused]] cl_kernel 
 // steps.launch(group_sum, count, group_size).
 void run_group_sum([[maybe_unused]] given::Steps& steps, [[maybe_unused]] cl_kernel group_sum,
                    [[maybe_unused]] size_t count, [[maybe_unused]] size_t group_size) {
+    // Your code goes here.
 }
 
 // TODO(change): horner_step(x, totals, int coefficient) has its two buffers already. For each of
 // the coefficients in turn, set that one argument and call steps.launch(horner_step, count).
 void run_polynomial([[maybe_unused]] given::Steps& steps, [[maybe_unused]] cl_kernel horner_step,
                     [[maybe_unused]] const std::vector<cl_int>& coefficients, [[maybe_unused]] size_t count) {
+    // Your code goes here.
 }
 
 // TODO(wrong-index): twice(values) has one parameter. Pass `values` as argument 1, and print the
 // name of the error. Then pass it at the right index, and call steps.launch(twice, count).
 void run_twice([[maybe_unused]] given::Steps& steps, [[maybe_unused]] cl_kernel twice,
                [[maybe_unused]] cl_mem values, [[maybe_unused]] size_t count) {
+    // Your code goes here.
 }
 
 // TODO(wrong-size): scale(values, float factor) has its buffer already. Pass `factor` as the double
@@ -36,6 +40,7 @@ void run_twice([[maybe_unused]] given::Steps& steps, [[maybe_unused]] cl_kernel 
 // steps.launch(scale, count).
 void run_scale([[maybe_unused]] given::Steps& steps, [[maybe_unused]] cl_kernel scale,
                [[maybe_unused]] double factor, [[maybe_unused]] size_t count) {
+    // Your code goes here.
 }
 
 // TODO(unset): shift(values, int amount) has its buffer, but no amount. Launch it as it is, with
@@ -43,6 +48,7 @@ void run_scale([[maybe_unused]] given::Steps& steps, [[maybe_unused]] cl_kernel 
 // and print the name of the error. Then set the amount, and launch it again.
 void run_shift([[maybe_unused]] cl_command_queue queue, [[maybe_unused]] cl_kernel shift,
                [[maybe_unused]] cl_int amount, [[maybe_unused]] size_t count) {
+    // Your code goes here.
 }
 
 // Makes the kernels and buffers for each task, and saves what your launches leave in the buffers.

@@ -2,4 +2,5 @@
 // row; get_global_size(0) is the length of a row. There it stores its global id, its group's id and
 // its local id, each as 100 * (the id in dimension 1) + (the id in dimension 0).
 __kernel void locate(__global int* global_ids, __global int* group_ids, __global int* local_ids) {
+    // Your code goes here.
 }

@@ -10,6 +10,7 @@ using Values = std::vector<cl_int>;
 // TODO(blocking): return all `count` elements of `buffer`, with a blocking read.
 Values read_blocking([[maybe_unused]] cl_command_queue queue, [[maybe_unused]] cl_mem buffer,
                      [[maybe_unused]] size_t count) {
+    // Your code goes here.
     return {};
 }
 
@@ -18,6 +19,7 @@ Values read_blocking([[maybe_unused]] cl_command_queue queue, [[maybe_unused]] c
 void read_without_blocking([[maybe_unused]] cl_command_queue queue, [[maybe_unused]] cl_mem first,
                            [[maybe_unused]] Values& first_values, [[maybe_unused]] cl_mem second,
                            [[maybe_unused]] Values& second_values) {
+    // Your code goes here.
 }
 
 // TODO(offset): `buffer` has `count` elements. With a blocking read, ask for `wanted` elements from
@@ -26,6 +28,7 @@ void read_without_blocking([[maybe_unused]] cl_command_queue queue, [[maybe_unus
 Values read_from([[maybe_unused]] cl_command_queue queue, [[maybe_unused]] cl_mem buffer,
                  [[maybe_unused]] size_t count, [[maybe_unused]] size_t first,
                  [[maybe_unused]] size_t wanted) {
+    // Your code goes here.
     return {};
 }
 
@@ -33,6 +36,7 @@ Values read_from([[maybe_unused]] cl_command_queue queue, [[maybe_unused]] cl_me
 // it, and return the copy.
 Values read_by_mapping([[maybe_unused]] cl_command_queue queue, [[maybe_unused]] cl_mem buffer,
                        [[maybe_unused]] size_t count) {
+    // Your code goes here.
     return {};
 }
 
@@ -41,6 +45,7 @@ Values read_by_mapping([[maybe_unused]] cl_command_queue queue, [[maybe_unused]]
 // error. Then read with the right length, release the event, and return the elements.
 Values read_after_event([[maybe_unused]] cl_command_queue queue, [[maybe_unused]] cl_kernel negate,
                         [[maybe_unused]] cl_mem buffer, [[maybe_unused]] size_t count) {
+    // Your code goes here.
     return {};
 }
 
@@ -57,6 +62,7 @@ struct Part {
 // start the queue with clFlush. Read each part's sums into their place in the whole result, and
 // return it. Wait for nothing until every part has been launched.
 Values add_in_parts([[maybe_unused]] const std::vector<Part>& parts, [[maybe_unused]] size_t total) {
+    // Your code goes here.
     return {};
 }
 

@@ -22,9 +22,11 @@ void check(cl_int code, const char* call) {
 // TODO(early-exit): do this one last. Whichever call fails, everything made so far must still be
 // released. Write a small class that owns one handle and releases it in its destructor, and keep
 // every object and event in one.
+// Your code goes here.
 
 // TODO(device): steps 1 and 2. Return a device of any type, from the first platform that has one.
 cl_device_id find_device() {
+    // Your code goes here.
     return nullptr;
 }
 
@@ -36,15 +38,19 @@ std::vector<cl_float> saxpy_in_batches([[maybe_unused]] cl_device_id device, [[m
 
     // TODO(context): steps 3 to 5. Make a context, a queue, and three buffers the size of one batch:
     // for x, for y and for the output.
+    // Your code goes here.
 
     // TODO(kernel): steps 6 to 9. Read `saxpy_file`, make a program of it, build that, and make the
     // kernel saxpy(float a, x, y, out).
+    // Your code goes here.
 
     // TODO(loop): steps 10 to 12. Set the arguments, and put `y` in its buffer. Then, for each batch
     // in order: write it, launch the kernel and keep the launch's event, and read the output into
     // `results` with that event as the wait list. Make nothing new in the loop but events.
+    // Your code goes here.
 
     // TODO(release): step 13. Release every object that you made, and every event of the loop, once.
+    // Your code goes here.
     return results;
 }
 

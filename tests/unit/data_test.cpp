@@ -107,7 +107,7 @@ TEST(Starters, KeepOnlyWhatIsMeantForThem) {
     EXPECT_EQ(starter_from("a(\"k.solution.cl\");\n  // BEGIN SOLUTION\n  secret();\n  // STARTER: return "
                            "0;\n  // END SOLUTION\nb\n",
                            "s"),
-              "a(\"k.cl\");\n  return 0;\nb\n");
+              "a(\"k.cl\");\n  // Your code goes here.\n  return 0;\nb\n");
     EXPECT_EQ(complaint_of([] { starter_from("\n// BEGIN SOLUTION\n", "s"); }),
               "s:2: this region has no '// END SOLUTION'");
     EXPECT_TRUE(complaint_of([] {
