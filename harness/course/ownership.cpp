@@ -51,14 +51,40 @@ std::optional<std::size_t> Ownership::of(const trace::Call& call) const {
                                      : nearest_to(call, claim->second).value_or(*claim->second.begin());
 }
 
-std::size_t Ownership::of_ending() const {
-    const std::size_t last = claims_.empty() ? 0 : of(run_.calls[claims_.rbegin()->first]).value_or(0);
-    for (std::size_t task = last; task < evidence_.tasks.size(); ++task) {
+bool Ownership::is_stray(const trace::Call& call) const {
+    const CallSite site = run_.site_of(call);
+    // Where main() makes the calls itself, a good call has no relative by stack either.
+    if (claims_.contains(call.index) || (!site.given && call.succeeded() && site.called_from.line == 0)) {
+        return false;
+    }
+    return std::none_of(claims_.begin(), claims_.end(), [&](const auto& claim) {
+        return run_.shared_frames(call, run_.calls[claim.first]) > site.outer_frames;
+    });
+}
+
+std::optional<std::size_t> Ownership::first_unfinished(std::size_t first, std::size_t last) const {
+    for (std::size_t task = first; task <= last && task < evidence_.tasks.size(); ++task) {
         if (evidence_.tasks[task].shortfall) {
             return task;
         }
     }
-    return last;
+    return std::nullopt;
+}
+
+std::size_t Ownership::of_mistake_at(const trace::Call& call) const {
+    if (call.info().is_release() || !is_stray(call)) {
+        return of(call).value_or(of_ending());
+    }
+    const auto next = claims_.upper_bound(call.index);
+    const std::size_t before = next == claims_.begin() ? 0 : *of(run_.calls[std::prev(next)->first]);
+    const std::size_t after = next == claims_.end() ? evidence_.tasks.size() : *of(run_.calls[next->first]);
+    return first_unfinished(before, after)
+        .value_or(of(call).value_or(next == claims_.begin() ? of_ending() : before));
+}
+
+std::size_t Ownership::of_ending() const {
+    const std::size_t last = claims_.empty() ? 0 : of(run_.calls[claims_.rbegin()->first]).value_or(0);
+    return first_unfinished(last, evidence_.tasks.size()).value_or(last);
 }
 
 } // namespace cllab::course

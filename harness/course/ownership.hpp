@@ -12,10 +12,15 @@ public:
 
     /// Nothing for a call that has no task's call near it.
     std::optional<std::size_t> of(const trace::Call& call) const;
+    /// The task that pays for a finding at this call. Evidence may not know a wrong call for its own, so a
+    /// stray one goes to an unfinished task nearby rather than to a neighbour that is complete.
+    std::size_t of_mistake_at(const trace::Call& call) const;
     /// The task that the program was working on when it ended.
     std::size_t of_ending() const;
 
 private:
+    bool is_stray(const trace::Call& call) const;
+    std::optional<std::size_t> first_unfinished(std::size_t first, std::size_t last) const;
     std::optional<std::size_t> nearest_to(const trace::Call& call, const std::set<std::size_t>& among) const;
 
     const Recording& run_;

@@ -33,16 +33,20 @@ bool is_about_ending(const rules::Finding& finding) {
            finding.rule == "exit-status" || finding.rule == "trace-incomplete";
 }
 
-/// Given code may ask for a kernel that is not written yet. The task's evidence says so, at the right task.
+/// Given code passes over platforms without a device, and asks for kernels that may not be written yet.
+/// For those, the task's evidence speaks, at the right task.
 bool is_given_attempt(const rules::Finding& finding, const Recording& run) {
     const trace::Call* call =
         finding.call && *finding.call < run.calls.size() ? &run.calls[*finding.call] : nullptr;
-    return call != nullptr && call->code == CL_INVALID_KERNEL_NAME && run.site_of(*call).given;
+    return call != nullptr && run.site_of(*call).given &&
+           (call->code == CL_DEVICE_NOT_FOUND ||
+            (call->code == CL_INVALID_KERNEL_NAME && run.outcome.succeeded()));
 }
 
 /// What the rules find, and a finding for any bad ending that they leave unexplained.
 std::vector<rules::Finding> findings_of_run(const Recording& run, const RunEvidence& evidence) {
     std::vector<rules::Finding> findings = run.findings(evidence.intended_failures, false);
+    std::erase_if(findings, [&](const rules::Finding& found) { return is_given_attempt(found, run); });
     const auto has = [&](auto wanted) { return std::any_of(findings.begin(), findings.end(), wanted); };
     if (!run.damage.empty() &&
         !has([](const rules::Finding& found) { return found.rule == "trace-incomplete"; })) {
@@ -118,7 +122,7 @@ std::size_t Scoresheet::payer_of(const rules::Finding& finding, const Recording&
     if (call == nullptr || (is_about_ending(finding) && call->returned)) {
         return owners.of_ending();
     }
-    return owners.of(*call).value_or(owners.of_ending());
+    return owners.of_mistake_at(*call);
 }
 
 /// Returns the task that cut the run short, if one did.
@@ -138,9 +142,6 @@ std::optional<std::size_t> Scoresheet::enter_findings(const Recording& run, cons
             (!finding.fails() &&
              (!run.profiles.empty() || !finding.call || *finding.call >= run.calls.size() ||
               !run.calls[*finding.call].succeeded() || run.site_of(run.calls[*finding.call]).given))) {
-            continue;
-        }
-        if (!cut_short && is_given_attempt(finding, run)) {
             continue;
         }
         const std::size_t task = payer_of(finding, run, owners);
