@@ -73,11 +73,21 @@ void shorten_paths(std::vector<rules::Finding>& findings) {
 
 void run_and_judge(launch::Command command, const trace::Plan& plan, report::RunReport& run) {
     command.inherit_streams = true;
-    const launch::Outcome outcome = launch::run(launch::with_probe(command, plan));
+    launch::Outcome outcome{launch::Ending::timed_out};
+    try {
+        outcome = launch::run(launch::with_probe(command, plan));
+    } catch (const Cancelled&) {
+        // Ctrl-C is how a hang usually ends, and then the user wants to know where the program was.
+        run.problem = "the run was interrupted";
+        run.limits.seconds = 0;
+    }
     rules::Judged judged = rules::analyse_processes(plan.directory, outcome, run.limits);
     run.outcome = outcome;
     run.calls = judged.calls;
     run.findings = std::move(judged.findings);
+    if (!run.problem.empty()) {
+        return;
+    }
     if (!judged.damage.empty()) {
         run.problem = "the run could not be judged in full: " + judged.damage;
     } else if (run.calls == 0) {
@@ -121,6 +131,9 @@ int run_program(const Arguments& arguments) {
             format == "json"    ? report::run_json(run)
             : format == "junit" ? report::run_junit(run)
                                 : report::run_text(run, {use_colour(arguments, STDERR_FILENO)}));
+    if (launch::interrupted()) {
+        throw Cancelled();
+    }
     if (!run.problem.empty() && arguments.has("--output")) {
         throw Error(run.problem);
     }

@@ -46,7 +46,9 @@ std::string source_on_disk(const std::string& file) {
 std::string finding_text(const rules::Finding& finding, const SourceLookup& source, Style style) {
     constexpr Colour colours[] = {Colour::cyan, Colour::yellow, Colour::red};
     const std::string severity = fmt::format("{}:", rules::severity_name(finding.severity));
-    const std::string times = finding.count > 1 ? fmt::format(" ({} times)", with_commas(finding.count)) : "";
+    const bool says_count = finding.message.starts_with(with_commas(finding.count) + " ");
+    const std::string times =
+        finding.count > 1 && !says_count ? fmt::format(" ({} times)", with_commas(finding.count)) : "";
     std::string text = fmt::format("{}{} {}{} {}\n", location_prefix(finding.where, style),
                                    style.paint(colours[static_cast<int>(finding.severity)], severity),
                                    printable(finding.message), times,

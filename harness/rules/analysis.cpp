@@ -29,6 +29,11 @@ std::pair<FindingId, bool> Analysis::enter(const Place& at, std::uint32_t stack,
         std::move(draft.help),   std::move(draft.detail)};
     finding.kernel = std::move(draft.kernel);
     finding.kernel_line = draft.kernel_line;
+    if (const auto where =
+            draft.program != nullptr ? places.kernel_line(*draft.program, draft.kernel_line) : std::nullopt) {
+        finding.related.push_back(
+            {*where, fmt::format("line {} of the kernel source is here", draft.kernel_line)});
+    }
     for (Remark& remark : draft.remarks) {
         const Location& where = places.of(remark.at).where;
         finding.related.push_back(

@@ -33,6 +33,7 @@ struct Draft {
     std::string detail;
     std::string kernel;
     int kernel_line = 0;
+    Object* program = nullptr; ///< whose source `kernel_line` counts in
 };
 
 struct Reported {

@@ -217,6 +217,7 @@ private:
             draft.message = "the programs do not link";
         } else {
             point_into_source(draft, source_of(*program));
+            draft.program = program;
         }
         analysis.reject(call, std::move(draft));
     }

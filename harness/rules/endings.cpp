@@ -78,7 +78,7 @@ public:
         if (run.outcome.ending == launch::Ending::signalled) {
             report_crash(what);
         } else if (run.outcome.ending == launch::Ending::timed_out) {
-            report_timeout(what);
+            report_timeout(run.limits.seconds > 0 ? what : "the program had not finished");
         } else if (run.outcome.ending == launch::Ending::flooded) {
             analysis.report(Place{}, {"output-flood", what, "look for a print in a loop"});
         } else if (const OpenCall* call = exiting_thread_ ? open_on(*exiting_thread_) : nullptr) {
@@ -142,9 +142,9 @@ private:
         if (signal != SIGSEGV || !crash_) {
             return "";
         }
-        return crash_->address != 0 && crash_->address < null_page_end
-                   ? " (a null pointer was followed)"
-                   : " (it touched memory that is not its own)";
+        // The system gives address 0 for a pointer outside the address space, too.
+        return crash_->address < null_page_end ? " (it followed a null or wild pointer)"
+                                               : " (it touched memory that is not its own)";
     }
 
     void report_crash(const std::string& what) {

@@ -185,7 +185,8 @@ private:
                         .key = static_cast<Word>(access.argument),
                         .undefined = true,
                         .kernel = std::string(kernel.name),
-                        .kernel_line = access.kernel_line};
+                        .kernel_line = access.kernel_line,
+                        .program = launch.kernel->parent.get()};
             const Site sized =
                 access.memory != nullptr ? access.memory->made : parameter.set.value_or(site_of(call));
             if (elements == room.size()) {

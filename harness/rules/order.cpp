@@ -147,7 +147,7 @@ void Order::finish(const Object& queue, std::uint64_t time) {
 }
 
 bool Order::happens_before(CommandId earlier, CommandId later) const {
-    if (complete(earlier) || later < first_ || at(later).gated) {
+    if (complete(earlier) || later < first_ || at(later).gated || at(earlier).gated) {
         return true;
     }
     const Command& wanted = at(earlier);

@@ -26,6 +26,7 @@ public:
     /// Whether the host has seen to it that the command is over: by blocking, waiting, polling or a callback.
     bool complete(CommandId command) const;
     /// Whether `earlier` is sure to be over before `later` starts. Ask as `later` is enqueued.
+    /// Where either waits for a user event, the host decides their order, and the answer is yes.
     bool happens_before(CommandId earlier, CommandId later) const;
     /// Whether it waits for a user event, so that it may run after commands that are enqueued later.
     bool is_gated(CommandId command) const { return command >= first_ && at(command).gated; }

@@ -1,5 +1,7 @@
 #include "rules/places.hpp"
 
+#include "rules/accesses.hpp"
+#include "rules/kernel_lines.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -55,6 +57,15 @@ Place Places::locate(const std::vector<Word>& addresses, bool program_only) {
         }
     }
     return place;
+}
+
+std::optional<Location> Places::kernel_line(Object& program, int line) {
+    const Place& made = of(program.made);
+    std::vector<std::string> files{made.where.file};
+    for (const Related& caller : made.callers) {
+        files.push_back(caller.where.file);
+    }
+    return find_kernel_line(source_of(program), line, files);
 }
 
 std::string Places::label(const Site& site) {

@@ -23,6 +23,9 @@ public:
     /// For a stack that is no call's, such as a crash's. Only frames of the program itself count.
     Place of(const std::vector<Word>& addresses) { return locate(addresses, true); }
 
+    /// Where a line of a program's source stands in the user's files, if that can be told.
+    std::optional<Location> kernel_line(Object& program, int line);
+
     /// "main.cpp:12" or, without debug information, "call 12".
     std::string label(const Site& site);
     /// "the buffer created at main.cpp:12", "kernel 'saxpy'".
