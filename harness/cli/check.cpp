@@ -1,5 +1,6 @@
 #include "course/check.hpp"
 #include "cli/lab_options.hpp"
+#include "course/progress.hpp"
 #include "report/check.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
@@ -61,7 +62,9 @@ std::string check_document(const report::CheckReport& checked, const std::string
 void show_first_finding(const course::LabVerdict& so_far) {
     for (const course::TaskVerdict& task : so_far.tasks) {
         if (task.status == course::Status::failed) {
-            deliver({}, STDERR_FILENO, report::lab_finding_text(task.findings[0], so_far, {use_colour({}, STDERR_FILENO)}) + "(checking the rest)\n\n");
+            deliver({}, STDERR_FILENO,
+                    report::lab_finding_text(task.findings[0], so_far, {use_colour({}, STDERR_FILENO)}) +
+                        "(checking the rest)\n\n");
             return;
         }
     }
@@ -77,12 +80,18 @@ int run_check(const Arguments& arguments) {
     const bool live = format == "text" && !arguments.has("--output");
 
     if (live && labs.size() == 1 && ::isatty(STDERR_FILENO) != 0) {
-        options.on_plain_run = [](const course::LabVerdict& so_far, const course::Recording&) { show_first_finding(so_far); };
+        options.on_plain_run = [](const course::LabVerdict& so_far, const course::Recording&) {
+            show_first_finding(so_far);
+        };
     }
 
     report::CheckReport checked{.seed = options.seed};
     std::string text;
     check_labs(labs, answers, options, [&](const course::LabVerdict& verdict) {
+        if (const std::size_t i = checked.labs.size();
+            !arguments.has("--source") && !arguments.has("--solutions")) {
+            course::record_progress(labs[i], answers[i], verdict);
+        }
         checked.labs.push_back(verdict);
         text += report::lab_text(verdict, style, labs.size() > 1);
         if (live) {

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 namespace cllab::course {
@@ -23,7 +24,6 @@ constexpr std::string_view starters_folder = ".cllab/starters";
 /// The checksum of each file as it was written, which tells the student's changes from an upgrade's.
 using Ledger = std::map<fs::path, std::string>;
 
-/// A string for JSON and TOML alike.
 std::string double_quoted(std::string_view text) {
     std::string quoted = "\"";
     for (const char letter : text) {
@@ -36,14 +36,12 @@ std::string double_quoted(std::string_view text) {
     return quoted + "\"";
 }
 
-std::string workspace_course_text(const Course& course) {
-    std::string labs;
-    for (const LabPlace& lab : course.labs) {
-        labs += fmt::format("    {},\n", double_quoted(lab.folder.lexically_relative("labs").string()));
-    }
-    return fmt::format("# The labs of this course, in order. Each is a folder under labs/.\n"
-                       "format = 1\ntitle = {}\nlabs = [\n{}]\n",
-                       double_quoted(course.title), labs);
+/// The listed labs and the electives. Any other lab that the course does not list may be a draft.
+std::vector<LabPlace> offered_labs(const Course& course) {
+    std::vector<LabPlace> labs = course.labs;
+    std::ranges::copy_if(course.electives, std::back_inserter(labs),
+                         [](const LabPlace& lab) { return lab.folder.parent_path() == electives_folder; });
+    return labs;
 }
 
 bool is_illustration(const fs::path& file) {
@@ -88,10 +86,7 @@ void add_workspace_lab(WorkspaceFiles& files, const Lab& lab) {
         files[lab.folder / answer] = {starter, true};
         files[fs::path(starters_folder) / lab.id / answer] = {starter};
     }
-    for (fs::path folder = lab.folder; !folder.empty(); folder = folder.parent_path()) {
-        add_given_folder(files, lab.root, folder);
-    }
-    add_given_folder(files, lab.root, "kernels");
+    add_given_folder(files, lab.root, lab.folder);
     std::vector<fs::path> golden = {starter_checksums_file(lab)};
     for (const std::uint64_t seed : public_seeds) {
         golden.push_back(golden_file(lab, seed));
@@ -175,9 +170,22 @@ void update_workspace_file(const fs::path& target, const WorkspaceFile& file, co
 } // namespace
 
 WorkspaceFiles workspace_files(const Course& course) {
-    WorkspaceFiles files = {{"course.toml", {workspace_course_text(course)}}};
-    for (const LabPlace& place : course.labs) {
+    WorkspaceFiles files = {{"course.toml", {course_file_text(course)}}};
+    if (!course.missing.empty()) {
+        throw Error(course.missing.begin()->second);
+    }
+    std::set<fs::path> shared = {"kernels"};
+    for (const LabPlace& place : offered_labs(course)) {
         add_workspace_lab(files, load_lab(place));
+        for (fs::path folder = place.folder.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+            shared.insert(folder);
+        }
+    }
+    // The course's own files come before those that it borrows from cllab.
+    for (const fs::path& root : {course.root, data_dir()}) {
+        for (const fs::path& folder : shared) {
+            add_given_folder(files, root, folder);
+        }
     }
     return files;
 }
@@ -186,7 +194,7 @@ std::string compile_commands_text(const Course& course, const fs::path& destinat
     const std::string compiler =
         find_program("g++").value_or(find_program("clang++").value_or("c++")).string();
     std::vector<std::string> entries;
-    for (const LabPlace& lab : course.labs) {
+    for (const LabPlace& lab : offered_labs(course)) {
         const fs::path folder = fs::weakly_canonical(fs::absolute(destination)) / lab.folder;
         entries.push_back(fmt::format(
             R"(  {{"directory": {}, "file": {}, "arguments": [{}, "-std=c++17", "-Wall", "-c", "main.cpp"]}})",
