@@ -22,6 +22,7 @@ std::vector<cl_platform_id> list_platforms() {
 // "name: ...", "vendor: ...", "version: ...", "profile: ..." and "extensions: ...".
 // Ask for the size of each answer first.
 // Your code goes here.
+// (Only a helper function, if you want one. The task itself is below.)
 void describe([[maybe_unused]] cl_platform_id platform) {
     // Your code goes here.
 }

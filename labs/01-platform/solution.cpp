@@ -37,6 +37,7 @@ std::vector<cl_platform_id> list_platforms() {
 // "name: ...", "vendor: ...", "version: ...", "profile: ..." and "extensions: ...".
 // Ask for the size of each answer first.
 // BEGIN SOLUTION
+// STARTER: // (Only a helper function, if you want one. The task itself is below.)
 void print_text(cl_platform_id platform, cl_platform_info query, const char* label) {
     size_t size = 0;
     lab::check(clGetPlatformInfo(platform, query, 0, nullptr, &size), "clGetPlatformInfo");

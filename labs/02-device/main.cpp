@@ -22,6 +22,7 @@ cl_uint count_devices([[maybe_unused]] cl_platform_id platform, [[maybe_unused]]
 // TODO(choose): ask each platform for a GPU, and return the first that you get. If none has one, print a
 // line with "no GPU" and the name of the error, and return the first CPU instead; failing that, nullptr.
 // Your code goes here.
+// (Only a helper function, if you want one. The task itself is below.)
 cl_device_id choose_device([[maybe_unused]] const std::vector<cl_platform_id>& platforms) {
     // Your code goes here.
     return nullptr;
@@ -30,6 +31,7 @@ cl_device_id choose_device([[maybe_unused]] const std::vector<cl_platform_id>& p
 // TODO(texts): print three lines about `device`, each with its label and the driver's whole answer:
 // "name: ...", "vendor: ..." and "extensions: ...".
 // Your code goes here.
+// (Only a helper function, if you want one. The task itself is below.)
 void print_texts([[maybe_unused]] cl_device_id device) {
     // Your code goes here.
 }
@@ -38,6 +40,7 @@ void print_texts([[maybe_unused]] cl_device_id device) {
 // number: "global memory: N" (in bytes), "address bits: N", "available: N", "compiler: N" (1 or 0),
 // "dimensions: N" and "work-group limit: N". README.md lists each query and the type of its answer.
 // Your code goes here.
+// (Only a helper function, if you want one. The task itself is below.)
 void print_numbers([[maybe_unused]] cl_device_id device) {
     // Your code goes here.
 }

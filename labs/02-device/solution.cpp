@@ -41,6 +41,7 @@ cl_uint count_devices([[maybe_unused]] cl_platform_id platform, [[maybe_unused]]
 // TODO(choose): ask each platform for a GPU, and return the first that you get. If none has one, print a
 // line with "no GPU" and the name of the error, and return the first CPU instead; failing that, nullptr.
 // BEGIN SOLUTION
+// STARTER: // (Only a helper function, if you want one. The task itself is below.)
 cl_int find_first(const std::vector<cl_platform_id>& platforms, cl_device_type type, cl_device_id* device) {
     for (cl_platform_id platform : platforms) {
         const cl_int error = clGetDeviceIDs(platform, type, 1, device, nullptr);
@@ -72,6 +73,7 @@ cl_device_id choose_device([[maybe_unused]] const std::vector<cl_platform_id>& p
 // TODO(texts): print three lines about `device`, each with its label and the driver's whole answer:
 // "name: ...", "vendor: ..." and "extensions: ...".
 // BEGIN SOLUTION
+// STARTER: // (Only a helper function, if you want one. The task itself is below.)
 void print_text(cl_device_id device, cl_device_info query, const char* label) {
     size_t size = 0;
     lab::check(clGetDeviceInfo(device, query, 0, nullptr, &size), "clGetDeviceInfo");
@@ -93,6 +95,7 @@ void print_texts([[maybe_unused]] cl_device_id device) {
 // number: "global memory: N" (in bytes), "address bits: N", "available: N", "compiler: N" (1 or 0),
 // "dimensions: N" and "work-group limit: N". README.md lists each query and the type of its answer.
 // BEGIN SOLUTION
+// STARTER: // (Only a helper function, if you want one. The task itself is below.)
 template <typename Number>
 void print_number(cl_device_id device, cl_device_info query, const char* label) {
     Number number = 0;

@@ -31,6 +31,7 @@ void describe([[maybe_unused]] cl_context context) {
 // TODO(retain): retain `context` once for each of `owners` new owners, ask for its reference count, and
 // print "retained: N". Then release it as often, ask again, and print "released: N".
 // Your code goes here.
+// (Only a helper function, if you want one. The task itself is below.)
 void share([[maybe_unused]] cl_context context, [[maybe_unused]] int owners) {
     // Your code goes here.
 }

@@ -62,6 +62,7 @@ void describe([[maybe_unused]] cl_context context) {
 // TODO(retain): retain `context` once for each of `owners` new owners, ask for its reference count, and
 // print "retained: N". Then release it as often, ask again, and print "released: N".
 // BEGIN SOLUTION
+// STARTER: // (Only a helper function, if you want one. The task itself is below.)
 cl_uint reference_count(cl_context context) {
     cl_uint count = 0;
     lab::check(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr),

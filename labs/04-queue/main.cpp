@@ -16,6 +16,7 @@ cl_command_queue create_plain([[maybe_unused]] cl_context context, [[maybe_unuse
 // TODO(by-version): make a queue with the properties `bits`, and return it. If the version of `platform`
 // starts with "OpenCL 1.", use clCreateCommandQueue; otherwise clCreateCommandQueueWithProperties.
 // Your code goes here.
+// (Only a helper function, if you want one. The task itself is below.)
 cl_command_queue create_by_version([[maybe_unused]] cl_platform_id platform,
                                    [[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
                                    [[maybe_unused]] cl_command_queue_properties bits) {
@@ -27,6 +28,7 @@ cl_command_queue create_by_version([[maybe_unused]] cl_platform_id platform,
 // Wait for the event, and print "the write took N ns": the command's end minus its start.
 // Release the event and the queue.
 // Your code goes here.
+// (Only a helper function, if you want one. The task itself is below.)
 void time_write([[maybe_unused]] cl_context context, [[maybe_unused]] cl_device_id device,
                 [[maybe_unused]] cl_mem buffer, [[maybe_unused]] const std::vector<cl_int>& values) {
     // Your code goes here.

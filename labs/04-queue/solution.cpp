@@ -21,6 +21,7 @@ cl_command_queue create_plain([[maybe_unused]] cl_context context, [[maybe_unuse
 // TODO(by-version): make a queue with the properties `bits`, and return it. If the version of `platform`
 // starts with "OpenCL 1.", use clCreateCommandQueue; otherwise clCreateCommandQueueWithProperties.
 // BEGIN SOLUTION
+// STARTER: // (Only a helper function, if you want one. The task itself is below.)
 bool is_opencl_1(cl_platform_id platform) {
     size_t size = 0;
     lab::check(clGetPlatformInfo(platform, CL_PLATFORM_VERSION, 0, nullptr, &size), "clGetPlatformInfo");
@@ -53,6 +54,7 @@ cl_command_queue create_by_version([[maybe_unused]] cl_platform_id platform,
 // Wait for the event, and print "the write took N ns": the command's end minus its start.
 // Release the event and the queue.
 // BEGIN SOLUTION
+// STARTER: // (Only a helper function, if you want one. The task itself is below.)
 cl_ulong time_of(cl_event event, cl_profiling_info moment) {
     cl_ulong nanoseconds = 0;
     lab::check(clGetEventProfilingInfo(event, moment, sizeof nanoseconds, &nanoseconds, nullptr),
