@@ -10,13 +10,14 @@ add_subdirectory(launch/helpers)
 cllab_library(rules cllab_launch)
 cllab_library(course cllab_rules)
 target_include_directories(cllab_course SYSTEM PRIVATE ${CLLAB_TOML_INCLUDE_DIR})
+cllab_library(deep cllab_course)
 cllab_library(conform cllab_course)
 cllab_library(report cllab_course nlohmann_json::nlohmann_json)
 target_link_libraries(cllab_report PUBLIC cllab_conform)
 
 cllab_sources(commands cli)
 add_executable(cllab ${commands})
-target_link_libraries(cllab PRIVATE cllab_report CLI11::CLI11)
+target_link_libraries(cllab PRIVATE cllab_deep cllab_report CLI11::CLI11)
 set_target_properties(cllab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 # CLI11 is slow to compile, so the one file that includes it stays apart and unoptimised.
 set_source_files_properties(cli/main.cpp PROPERTIES

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "deep/deep.hpp"
 #include "launch/compiler.hpp"
 #include "launch/probed_run.hpp"
 #include "report/run_report.hpp"
@@ -120,6 +121,18 @@ report::RunReport examine(const Arguments& arguments) {
     launch::Command command{.argv = arguments.list("--"), .limits = run.limits};
     command.argv.insert(command.argv.begin(), program.string());
     run_and_judge(command, plan, run);
+    if (arguments.has("--deep") && run.problem.empty()) {
+        // A report in another format may share stderr with nothing but the program's own output.
+        const bool talks = arguments.has("--output") || arguments.text("--format").empty() ||
+                           arguments.text("--format") == "text";
+        deep::deepen(
+            {command, plan, is_host_source(target) ? std::optional(target) : std::nullopt, *run.outcome},
+            run.findings, [talks](std::string_view step) {
+                if (talks) {
+                    fmt::print(stderr, "cllab: {}\n", step);
+                }
+            });
+    }
     shorten_paths(run.findings);
     return run;
 }
@@ -149,6 +162,9 @@ const Registration
                    .value = "FILE",
                    .help = "A .c or .cpp file, or a dynamically linked program; its arguments follow '--'",
                    .required = true},
+                  {"--deep", "",
+                   "Rerun it many times: with AddressSanitizer, on Oclgrind, as each profile, and with each "
+                   "call failing"},
                   {"--as", "PROFILE", "Make the device behave like another legal one (several: a,b)"},
                   {"--timeout", "SECONDS", "Stop the program after this long, and say where it was"},
                   device_option(),

@@ -55,6 +55,8 @@ Command with_probe(Command command, const trace::Plan& plan) {
     // By name and search path, because LD_PRELOAD splits a path at its spaces.
     prepend_to(command, "LD_LIBRARY_PATH", folder);
     prepend_to(command, "LD_PRELOAD", "libcllab-probe.so");
+    // A program built with AddressSanitizer refuses to start behind a preloaded library.
+    prepend_to(command, "ASAN_OPTIONS", "verify_asan_link_order=0");
     command.environment[trace::plan_variable] = trace::encode_plan(plan);
     return command;
 }

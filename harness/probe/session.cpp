@@ -3,6 +3,7 @@
 #include "probe/driver.hpp"
 #include "probe/layers.hpp"
 #include "probe/recorder.hpp"
+#include "probe/scout.hpp"
 #include "probe/stacks.hpp"
 
 #include <algorithm>
@@ -18,6 +19,7 @@ namespace {
 // The probe is preloaded, so its thread variables can use the model that needs no function call.
 [[gnu::tls_model("initial-exec")]] thread_local bool inside_probe = false;
 [[gnu::tls_model("initial-exec")]] thread_local std::uint32_t own_thread_number = 0;
+[[gnu::tls_model("initial-exec")]] thread_local int callbacks_running = 0;
 
 std::atomic<trace::Writer*> open_writer;
 
@@ -62,11 +64,14 @@ std::vector<Layer> choose_layers() {
     add_if(plan().capture || !plan().playback.empty(), mark_failures);
     add_if(faulty, inject_fault);
     add_if(!plan().playback.empty(), play_back);
-    add_if(faulty || plan().capture || !plan().profiles.empty(), track_objects);
+    const bool on_oclgrind = !plan().oclgrind_log.empty();
+    add_if(faulty || plan().capture || !plan().profiles.empty() || on_oclgrind, track_objects);
+    add_if(plan().facts && !faulty && plan().playback.empty(), watch_host_memory);
     add_if(plan().facts, attach_facts);
     add_if(plan().capture, capture_buffers);
     add_if(true, watch_callbacks);
     add_profiles(layers);
+    add_if(on_oclgrind, relay_oclgrind);
     add_if(plan().platform >= 0, show_chosen_device_first);
     add_if(plan().facts, add_argument_info);
     add_if(true, watch_ending);
@@ -117,6 +122,7 @@ std::uint32_t thread_number() {
 }
 
 Word intercept(Call& call, void* return_address) {
+    end_if_scout();
     if (inside_probe) {
         // The loader or a driver calls one of the loader's exports, and finds the probe's.
         call_driver(call);
@@ -130,15 +136,20 @@ Word intercept(Call& call, void* return_address) {
     if (function.errcode_param >= 0 && call.args[function.errcode_param] != 0) {
         *from_word<cl_int*>(call.args[function.errcode_param]) = call.code;
     }
+    if (!inside_probe && callbacks_running == 0) {
+        watch_until_next_call(call);
+    }
     return function.returns_code ? to_word(call.code) : call.result;
 }
 
 InProgram::InProgram() : was_inside_(inside_probe) {
     inside_probe = false;
+    ++callbacks_running;
 }
 
 InProgram::~InProgram() {
     inside_probe = was_inside_;
+    --callbacks_running;
 }
 
 void write_note(trace::NoteKind kind, std::uint64_t call, Word value, Word address, std::string_view text,

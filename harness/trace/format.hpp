@@ -72,12 +72,14 @@ enum class NoteKind : std::uint8_t {
     crash,    ///< `value` is the signal, `address` the faulting one
     exit,     ///< the program returned from main or called exit
     callback, ///< the driver ran the callback that `call` registered; `value` is its first argument
-    // What became of the host memory of transfer `call`. The stack is where the program did it.
+    // What became of the host memory of transfer `call`. Either the stack is where the program did it,
+    // or `address` is the later call at which it was found.
     host_used,    ///< byte `value` was touched before the read or map was known to be complete
     host_changed, ///< it changed before the write was known to be complete
     host_freed,   ///< it was freed before the transfer was known to be complete
-    host_overrun, ///< it ends after `value` bytes, and the transfer takes `address` bytes
-    log_mark,     ///< Plan::oclgrind_log held `value` bytes when launch `call` had finished
+    host_overrun, ///< parameter `text` has `value` usable bytes, and the call takes `address` bytes
+    log_mark,     ///< `text` is what Oclgrind reported in `call`; `value` is 0 if it misjudges what is
+                  ///< initialised
 };
 
 } // namespace cllab::trace

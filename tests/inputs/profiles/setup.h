@@ -20,7 +20,7 @@ static cl_uint device_count;
 static cl_context context;
 static cl_command_queue queue;
 
-static void require(int holds, const char* what, int line) {
+static inline void require(int holds, const char* what, int line) {
     if (!holds) {
         printf("line %d: not true: %s\n", line, what);
         exit(1);
@@ -35,19 +35,19 @@ static cl_command_queue make_queue(cl_device_id device, cl_command_queue_propert
     return made;
 }
 
-static cl_mem make_buffer(cl_mem_flags flags, void* host) {
+static inline cl_mem make_buffer(cl_mem_flags flags, void* host) {
     cl_mem made = clCreateBuffer(context, flags, BYTES, host, &error);
     CHECK(error);
     return made;
 }
 
-static void fill(cl_int* values, cl_int with) {
+static inline void fill(cl_int* values, cl_int with) {
     for (int i = 0; i < ITEMS; ++i) {
         values[i] = with;
     }
 }
 
-static void set_up(void) {
+static inline void set_up(void) {
     cl_platform_id platforms[MOST];
     cl_uint count = 0;
     CHECK(clGetPlatformIDs(MOST, platforms, &count));
@@ -68,7 +68,9 @@ struct Scenario {
 
 /// Runs the scenario that is named, or all of them.
 static int run_scenarios(const struct Scenario* scenarios, size_t count, const char* name) {
-    set_up();
+    if (context == NULL) {
+        set_up();
+    }
     for (size_t i = 0; i < count; ++i) {
         if (name == NULL || strcmp(name, scenarios[i].name) == 0) {
             scenarios[i].run();

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "launch/process.hpp"
+#include "rules/finding.hpp"
+#include "trace/plan.hpp"
+
+// `cllab run --deep`: the checks that need the program to run again.
+namespace cllab::deep {
+
+/// A program, and how its first run went.
+struct Subject {
+    launch::Command command; ///< without the probe
+    trace::Plan plan;
+    std::optional<fs::path> source;
+    launch::Outcome outcome;
+};
+
+/// Adds to the first run's findings what is new. `announce` hears of each step before it begins.
+void deepen(const Subject& subject, std::vector<rules::Finding>& findings,
+            const std::function<void(std::string_view)>& announce);
+
+} // namespace cllab::deep

@@ -1,0 +1,55 @@
+#include "course/sweep.hpp"
+#include "deep/reruns.hpp"
+#include "launch/probed_run.hpp"
+#include "support/text.hpp"
+
+namespace cllab::deep {
+namespace {
+
+constexpr std::uint64_t largest_swept_trace = 512 << 20;
+
+course::Recording record_run(Reruns& reruns, course::ProgramInfo& program,
+                             const course::RunRequest& request) {
+    trace::Plan plan = reruns.plan();
+    plan.trace_limit = largest_swept_trace;
+    plan.capture = !request.playback;
+    plan.fault = request.fault;
+    plan.playback = request.playback ? request.repeats->trace_file.string() : "";
+    const launch::Command command = launch::with_probe(reruns.command(), plan);
+    course::Recording recording(plan.directory, launch::run(command), command.limits, program);
+    recording.own_folder(plan.directory);
+    return recording;
+}
+
+} // namespace
+
+Findings check_failures(Reruns& reruns, const Rerun& usual) {
+    const auto skipped = [](const std::string& reason) {
+        return Findings{not_checked("the failure sweep was not run, since " + reason)};
+    };
+    if (usual.calls > course::most_recorded_calls) {
+        return skipped("the program makes more than " + counted(course::most_recorded_calls, "OpenCL call"));
+    }
+    course::ProgramInfo program;
+    const course::Runner runner = [&](const course::RunRequest& request) {
+        return record_run(reruns, program, request);
+    };
+    const course::Recording run = runner({});
+    if (!run.damage.empty()) {
+        return skipped(run.damage);
+    }
+    if (std::set<trace::Word> none; course::calls_to_sweep(run, none).empty()) {
+        return skipped("the program itself, as against its libraries, makes no call that could fail");
+    }
+    // One at a time: the runs share a folder, and the program may write files there.
+    Findings findings = course::sweep_run(run, {runner, true}, 1);
+    for (rules::Finding& finding : findings) {
+        // No rule of the specification is broken yet; and an uncaught exception does report and stop.
+        const bool aborts = finding.rule == "crash-on-failure" && contains(finding.message, "SIGABRT");
+        finding.severity =
+            aborts ? rules::Severity::note : std::min(finding.severity, rules::Severity::warning);
+    }
+    return findings;
+}
+
+} // namespace cllab::deep

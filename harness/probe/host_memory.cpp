@@ -1,0 +1,358 @@
+// Watches the host memory of each transfer from its call until the program knows that it is complete.
+// Only what is seen is noted, and where the program might know in a way that is not seen, nothing is.
+#include "probe/layers.hpp"
+#include "probe/memory.hpp"
+#include "probe/precedence.hpp"
+#include "probe/scout.hpp"
+#include "probe/session.hpp"
+#include "trace/call.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <dlfcn.h>
+#include <sys/resource.h>
+
+namespace cllab::probe {
+namespace {
+
+using trace::NoteKind;
+
+/// A plain run must keep its speed. Under late-transfers, looking is the point.
+struct Effort {
+    int transfers_per_site;
+    std::size_t bytes_compared; ///< at each end of a write's source and in its middle
+    int scouts;
+    int scout_milliseconds;
+    long largest_scouted_kib; ///< a fork costs in proportion to the process
+};
+
+const Effort& effort() {
+    static const Effort chosen =
+        plays("late-transfers") ? Effort{256, 4 << 20, 96, 400, 4 << 20} : Effort{8, 2048, 16, 25, 512 << 10};
+    return chosen;
+}
+
+constexpr int scouts_per_site = 2;
+constexpr std::size_t most_shared_ranges = 256;
+
+struct Transfer {
+    WatchedRange range; ///< untouchable for a read or a map
+    std::uint64_t call = 0;
+    std::uint32_t thread = 0;
+    bool scouted = false;
+    std::optional<std::size_t> fingerprint; ///< of a write's source, while nothing may change that
+};
+
+struct HostWatch {
+    std::mutex mutex;
+    Precedence precedence;
+    std::array<Transfer, command_slots> transfers;
+    std::atomic<CommandSet> pending = 0;
+    std::unordered_map<Word, int> transfers_at_site;
+    std::unordered_map<Word, int> scouts_at_site;
+    std::vector<WatchedRange> device_ranges; ///< of CL_MEM_USE_HOST_PTR, which kernels may write
+    std::vector<WatchedRange> mapped_ranges;
+    int scouts = 0;
+    int open_user_events = 0;
+    bool compares = true; ///< false once the device might write host memory unseen
+    std::atomic<bool> given_up = false;
+};
+
+HostWatch& host_watch() {
+    static auto* const watch = new HostWatch;
+    return *watch;
+}
+
+bool ranges_meet(const WatchedRange& a, const WatchedRange& b) {
+    return a.begin < b.end && b.begin < a.end;
+}
+
+bool meets_any(const std::vector<WatchedRange>& ranges, const WatchedRange& range) {
+    return std::any_of(ranges.begin(), ranges.end(),
+                       [&](const auto& other) { return ranges_meet(other, range); });
+}
+
+using PoisonQuery = Word (*)(Word, std::size_t);
+
+PoisonQuery sanitizer() {
+    static const auto query =
+        reinterpret_cast<PoisonQuery>(::dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned"));
+    return query;
+}
+
+/// How many of these bytes are the program's to use. Without AddressSanitizer only unmapped ones show.
+Word usable_bytes(Word address, Word size) {
+    if (size == 0 || address + size < address || size > Word{1} << 40U) {
+        return size;
+    }
+    const Word mapped = readable(address + size - 1, 1).empty() ? readable(address, size).size() : size;
+    const Word poisoned = sanitizer() == nullptr || mapped == 0 ? 0 : sanitizer()(address, mapped);
+    return poisoned == 0 ? mapped : poisoned - address;
+}
+
+void note_overrun(const Call& call, std::size_t position, Word size) {
+    if (const Word usable = usable_bytes(call.args[position], size); usable < size) {
+        write_note(NoteKind::host_overrun, call.index, usable, size, call.info().params()[position].name);
+    }
+}
+
+/// Before the call, since the driver may not survive it.
+void check_given_arrays(const Call& call) {
+    const auto params = call.info().params();
+    for (std::size_t i = 0; i < params.size(); ++i) {
+        const bool is_sized_input = !params[i].output && params[i].count_param >= 0 && sanitizer() != nullptr;
+        if (call.args[i] != 0 && (params[i].bulk || is_sized_input)) {
+            note_overrun(call, i, element_count(call, i) * params[i].element_size);
+        }
+    }
+}
+
+/// A query may overstate its room, so long as the answer fits.
+void check_stored_answers(const Call& call) {
+    const auto params = call.info().params();
+    for (std::size_t i = 0; i < params.size(); ++i) {
+        if (params[i].filled_param >= 0) {
+            note_overrun(call, i, stored_output(call, i).size());
+        }
+    }
+}
+
+std::optional<std::size_t> fingerprint_of(const WatchedRange& range) {
+    const Word size = range.end - range.begin;
+    const Word piece = std::min(size, effort().bytes_compared);
+    if (sanitizer() != nullptr && usable_bytes(range.begin, size) < size) {
+        return std::nullopt;
+    }
+    std::size_t sum = 0;
+    for (const Word offset : {Word{0}, (size - piece) / 2, size - piece}) {
+        const std::string_view bytes = readable(range.begin + offset, piece);
+        if (bytes.size() < piece) {
+            return std::nullopt;
+        }
+        sum = 31 * sum + std::hash<std::string_view>{}(bytes);
+        if (piece == size) {
+            break;
+        }
+    }
+    return sum;
+}
+
+/// The last moment at which the source must be as it was: `call` ends the wait, or may overwrite it.
+void compare_source(Transfer& transfer, const Call& call) {
+    if (!transfer.fingerprint) {
+        return;
+    }
+    if (const auto now = fingerprint_of(transfer.range); now != transfer.fingerprint) {
+        write_note(now ? NoteKind::host_changed : NoteKind::host_freed, transfer.call, 0, call.index);
+    }
+    transfer.fingerprint.reset();
+}
+
+void stop_watching(HostWatch& watch, CommandSet transfers) {
+    if ((transfers & watch.pending) != 0) {
+        watch.pending &= ~transfers;
+        watch.precedence.forget(transfers);
+    }
+}
+
+void abandon_pending(HostWatch& watch) {
+    for_each_slot(watch.pending, [&](int slot) {
+        watch.compares = watch.compares && !watch.transfers[slot].range.untouchable;
+    });
+    stop_watching(watch, watch.pending);
+}
+
+/// The host memory of a read, a write or a map. Where its shape is not a range, everything.
+WatchedRange host_range(const Call& call) {
+    const Word begin = call.has("ptr") ? call.get("ptr") : call.result;
+    return call.has("size") && begin != 0
+               ? WatchedRange{begin, begin + call.get("size"), !call.has("blocking_write")}
+               : WatchedRange{0, ~Word{0}, true};
+}
+
+void before_watched_call(HostWatch& watch, const Call& call) {
+    const bool may_overwrite =
+        call.has("blocking_read") || call.has("blocking_map") || call.has("mapped_ptr");
+    const CommandSet awaited = watch.precedence.awaited_by(call);
+    for_each_slot(watch.pending, [&](int slot) {
+        Transfer& transfer = watch.transfers[slot];
+        if ((awaited & only(slot)) != 0 || (may_overwrite && ranges_meet(transfer.range, host_range(call)))) {
+            compare_source(transfer, call);
+        }
+        transfer.scouted = transfer.scouted && !call.has("mapped_ptr");
+    });
+    stop_watching(watch, awaited);
+}
+
+bool device_may_write(const HostWatch& watch, const WatchedRange& range) {
+    bool may = !watch.compares || meets_any(watch.device_ranges, range);
+    for_each_slot(watch.pending, [&](int slot) {
+        const WatchedRange& other = watch.transfers[slot].range;
+        may = may || (other.untouchable && ranges_meet(other, range));
+    });
+    return may;
+}
+
+/// The transfer's own bit, or none.
+CommandSet start_watching(HostWatch& watch, const Call& call) {
+    const bool is_write = call.function == Fn::clEnqueueWriteBuffer;
+    if (is_blocking(call) || !(is_write || call.has("blocking_read") || call.has("blocking_map"))) {
+        return 0;
+    }
+    const WatchedRange range = host_range(call);
+    // Until a user event is set, the program knows that a command behind it has not begun.
+    const bool watched = range.begin != 0 && watch.open_user_events == 0 &&
+                         !(call.has("blocking_map") && meets_any(watch.mapped_ranges, range)) &&
+                         watch.transfers_at_site[call.site] < effort().transfers_per_site;
+    if (is_write && !watched) {
+        return 0;
+    }
+    watch.transfers_at_site[call.site] += watched ? 1 : 0;
+    const bool compared = is_write && !device_may_write(watch, range);
+    const int slot = std::countr_one(watch.pending.load());
+    watch.transfers[slot] = {range, call.index, thread_number(), watched,
+                             compared ? fingerprint_of(range) : std::nullopt};
+    watch.pending |= only(slot);
+    return only(slot);
+}
+
+void track_shared_ranges(HostWatch& watch, const Call& call) {
+    if (call.has("host_ptr") && (call.get("flags") & CL_MEM_USE_HOST_PTR) != 0) {
+        const Word begin = call.get("host_ptr");
+        watch.compares = watch.compares && watch.device_ranges.size() < most_shared_ranges;
+        if (watch.compares) {
+            watch.device_ranges.push_back({begin, call.has("size") ? begin + call.get("size") : ~Word{0}});
+        }
+    } else if (call.function == Fn::clEnqueueMapBuffer) {
+        watch.given_up = watch.mapped_ranges.size() == most_shared_ranges;
+        watch.mapped_ranges.push_back(host_range(call));
+    } else if (call.function == Fn::clEnqueueUnmapMemObject) {
+        const auto mapping =
+            std::find_if(watch.mapped_ranges.begin(), watch.mapped_ranges.end(),
+                         [&](const auto& range) { return range.begin == call.get("mapped_ptr"); });
+        if (mapping != watch.mapped_ranges.end()) {
+            watch.mapped_ranges.erase(mapping);
+        }
+    }
+}
+
+bool shows_completion(const Call& call) {
+    const auto* status = call.get<const cl_int*>("param_value");
+    return call.function == Fn::clGetEventProfilingInfo || (status != nullptr && *status <= CL_COMPLETE);
+}
+
+void after_watched_call(HostWatch& watch, const Call& call, Chain next) {
+    if (!call.succeeded()) {
+        // The program may now be on its way out, and that is the mistake to report.
+        return call.info().is_query() ? void() : abandon_pending(watch);
+    }
+    if (call.info().is_enqueue()) {
+        if (~watch.pending == 0 || watch.precedence.is_full()) {
+            abandon_pending(watch);
+        }
+        if (const CommandSet own = start_watching(watch, call); watch.pending != 0) {
+            watch.precedence.add_command(call, watch.precedence.before(call) | own);
+        }
+    } else if (call.info().creates == opencl::Object::queue) {
+        watch.precedence.add_queue(call, next);
+    } else if (call.function == Fn::clCreateUserEvent || call.function == Fn::clSetUserEventStatus) {
+        watch.open_user_events += call.function == Fn::clCreateUserEvent ? 1 : -1;
+    } else if (polled_event(call) != 0 && shows_completion(call)) {
+        const CommandSet complete = watch.precedence.of_event(polled_event(call));
+        for_each_slot(complete, [&](int slot) { compare_source(watch.transfers[slot], call); });
+        stop_watching(watch, complete);
+    }
+    track_shared_ranges(watch, call);
+}
+
+bool lets_program_know_unseen(const Call& call) {
+    return call.function == Fn::clSetEventCallback || call.function == Fn::clSetMemObjectDestructorCallback ||
+           call.function == Fn::clSetContextDestructorCallback ||
+           call.function == Fn::clEnqueueNativeKernel || call.function == Fn::clSVMAlloc ||
+           call.function == Fn::clEnqueueSVMMemcpy || call.function == Fn::clSetKernelArgSVMPointer ||
+           fetches_unseen_command(call);
+}
+
+/// Most calls of a hot loop set arguments and launch, and are of no interest while nothing is pending.
+bool concerns_host_memory(const Call& call) {
+    switch (call.function) {
+    case Fn::clSetKernelArg:
+    case Fn::clEnqueueNDRangeKernel:
+    case Fn::clFinish:
+    case Fn::clFlush:
+    case Fn::clWaitForEvents:
+        break;
+    default:
+        if (!call.info().is_query() && !call.info().is_release() && !call.info().is_retain()) {
+            return true;
+        }
+    }
+    return host_watch().pending != 0 || sanitizer() != nullptr || fetches_unseen_command(call);
+}
+
+bool may_scout(HostWatch& watch, Word site) {
+    rusage usage{};
+    // AddressSanitizer has its own free(), and tells of freed memory itself.
+    return watch.scouts < effort().scouts && sanitizer() == nullptr &&
+           watch.scouts_at_site[site]++ < scouts_per_site && ::getrusage(RUSAGE_SELF, &usage) == 0 &&
+           usage.ru_maxrss <= effort().largest_scouted_kib;
+}
+
+} // namespace
+
+void watch_host_memory(Call& call, Chain next) {
+    if (!concerns_host_memory(call)) {
+        return next(call);
+    }
+    HostWatch& watch = host_watch();
+    check_given_arrays(call);
+    if (lets_program_know_unseen(call)) {
+        watch.given_up = true;
+    }
+    if (watch.pending != 0) {
+        const std::lock_guard lock(watch.mutex);
+        watch.given_up ? stop_watching(watch, watch.pending) : before_watched_call(watch, call);
+    }
+    const trace::Args given = call.args;
+    next(call);
+    call.args = given;
+    if (call.succeeded() && sanitizer() != nullptr) {
+        check_stored_answers(call);
+    }
+    if (!watch.given_up) {
+        const std::lock_guard lock(watch.mutex);
+        after_watched_call(watch, call, next);
+    }
+}
+
+void watch_until_next_call(const Call& call) {
+    HostWatch& watch = host_watch();
+    if (watch.pending == 0 || watch.given_up || watch.scouts >= effort().scouts) {
+        return;
+    }
+    std::array<WatchedRange, command_slots> ranges;
+    std::array<int, command_slots> slots{};
+    std::size_t count = 0;
+    std::unique_lock lock(watch.mutex);
+    for_each_slot(watch.pending, [&](int slot) {
+        if (const Transfer& transfer = watch.transfers[slot];
+            transfer.scouted && transfer.thread == thread_number()) {
+            ranges[count] = transfer.range;
+            slots[count++] = slot;
+        }
+    });
+    if (count == 0 || !may_scout(watch, call.site)) {
+        return;
+    }
+    ++watch.scouts;
+    // The lock is kept, so that no other thread learns of a completion that the scout cannot hear of.
+    if (const auto seen = scout_ahead({ranges.data(), count}, effort().scout_milliseconds)) {
+        Transfer& transfer = watch.transfers[slots[seen->range]];
+        write_note(seen->freed ? NoteKind::host_freed : NoteKind::host_used, transfer.call, seen->offset, 0,
+                   {}, {seen->frames, seen->depth});
+        transfer.scouted = false;
+        transfer.fingerprint.reset();
+    }
+}
+
+} // namespace cllab::probe

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "rules/finding.hpp"
+
+#include <array>
+
+namespace cllab::rules {
+
+/// One instruction that a report points at.
+struct KernelSpot {
+    std::optional<std::array<std::uint64_t, 3>> item; ///< the work-item's global id
+    std::string_view instruction;
+    int line = 0;
+    int column = 0;
+    bool in_source = false; ///< in the program's own strings, not in a file that they include
+    std::string_view text;  ///< that line, without its indentation
+};
+
+struct OclgrindReport {
+    std::string_view headline;
+    std::string_view kernel;
+    std::string_view remark;       ///< "Only 32 out of 64 work-items executed barrier"
+    std::vector<KernelSpot> spots; ///< never empty; two for a race
+};
+
+/// The result points into `log`.
+std::vector<OclgrindReport> parse_oclgrind_log(std::string_view log);
+
+/// Where a line of a program's source stands on disk: in a string literal of one of `host_files`, or in
+/// a file near them or in the current folder. Empty if that cannot be told.
+Location locate_kernel_line(std::string_view source, int line, int column,
+                            const std::vector<std::string>& host_files);
+
+} // namespace cllab::rules
