@@ -2,6 +2,7 @@
 
 #include "conform/c_source.hpp"
 #include "report/conform_text.hpp"
+#include "report/html.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -165,20 +166,16 @@ std::string html_case_row(const Matrix::Row& row) {
 constexpr std::string_view matrix_legend =
     "A code is what the driver gave in place of the expected one; '-' marks a case that does not apply.";
 
-constexpr std::string_view matrix_page_start = R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>OpenCL drivers compared</title>
-<style>
-body { font: 15px/1.4 system-ui, sans-serif; margin: 2em; color: #1b1b1b; background: #fff; }
-table { border-collapse: collapse; margin: 1em 0; }
-th, td { border: 1px solid #ccc; padding: .25em .6em; text-align: left; vertical-align: top; }
-th { position: sticky; top: 0; background: #eee; }
-small { color: #444; }
+constexpr std::string_view matrix_style = R"(
+main { max-width: none; }
+table { width: auto; margin: 1rem 0; }
+th { position: sticky; top: 0; background: var(--card); }
+td { vertical-align: top; }
 td[class] { font-size: 13px; }
-.passed { background: #dff3df; } .failed { background: #ffe9c2; }
-.crashed, .timeout { background: #fbc9c9; } .unsupported { color: #666; }
-</style></head><body>
-<h1>OpenCL drivers compared</h1>
+small, td.unsupported { color: var(--faint); }
+td.passed { background: var(--good-wash); }
+td.failed { background: var(--warn-wash); }
+td.crashed, td.timeout { background: var(--bad-wash); }
 )";
 
 } // namespace
@@ -235,13 +232,13 @@ std::string matrix_html(const Matrix& matrix) {
     std::vector<std::string> heads = run_names("expected", matrix.runs);
     heads.insert(heads.begin(), "case");
     std::string text = fmt::format(
-        "{}<p>{}</p>\n{}{}<h2>{}</h2>\n<p>{}</p>\n<table>\n{}", matrix_page_start, not_certification,
+        "<p>{}</p>\n{}{}<h2>{}</h2>\n<p>{}</p>\n<table>\n{}", not_certification,
         html_plain_table(drivers_table(matrix.runs)), html_plain_table(totals_table(matrix)),
         counted(matrix.rows.size(), "case"), matrix_legend, html_cells("th", heads));
     for (const Matrix::Row& row : matrix.rows) {
         text += html_case_row(row);
     }
-    return text + "</table>\n</body></html>\n";
+    return html_page("OpenCL drivers compared", text + "</table>\n", matrix_style);
 }
 
 std::string coverage_markdown(const std::vector<conform::PairCoverage>& table,
