@@ -207,6 +207,7 @@ private:
                  .link = fmt::format("{}OpenCL_{}.html#{}", specification, language ? "C" : "API",
                                      about.substr(language ? 2 : 0)),
                  .alone = heading.has("alone"),
+                 .links = heading.has("linker"),
                  .rare = heading.has("rare")});
         for (const std::string& flag : heading.flags) {
             if (flag != "alone" && flag != "rare" && flag != "slow") {

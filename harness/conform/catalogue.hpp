@@ -26,6 +26,7 @@ struct Case {
     std::vector<std::string> needs;
     std::string control; ///< the id of the call that a condition starts from
     bool alone = false;  ///< needs a process of its own
+    bool links = false;  ///< uses the linker
     bool rare = false;   ///< a class can do without it
     std::string code;    ///< the body of a C function
 

@@ -28,10 +28,14 @@ bool is_known(const Result& result, const Case& test, const Run& baseline) {
     if (before == nullptr || !before->deviates() || !result.deviates()) {
         return false;
     }
-    // What follows undefined behaviour varies, and so do the wrong values that a check meets.
-    return before->status != Status::failed ||
-           (result.status == Status::failed &&
-            (test.kind == Kind::check || result.observed == before->observed));
+    // What follows undefined behaviour varies: a crash may be a hang next time, and a call that is
+    // wrongly accepted may or may not bring the process down later.
+    if (before->status != Status::failed || result.observed.starts_with(before->observed + ", and then ")) {
+        return true;
+    }
+    // The wrong values that a check meets vary too.
+    return result.status == Status::failed &&
+           (test.kind == Kind::check || result.observed == before->observed);
 }
 
 std::string_view Verdict::status() const {

@@ -18,14 +18,15 @@ using Cases = std::vector<const Case*>;
 /// The cases that run alone are those that tend to hang, so they wait side by side and cost no processor.
 constexpr unsigned waiting_jobs = 4;
 
-/// Deals whole groups out in turn, since the cases of a group share their programs.
+/// A process pays once for each program that it builds, so whole groups are dealt out in turn. It also pays
+/// once, and far more, for loading the driver's linker, so the first lane has all that link.
 std::vector<Cases> deal_lanes(const Cases& cases, std::size_t count) {
-    std::vector<Cases> lanes(count);
+    std::vector<Cases> lanes(1 + count);
     std::map<std::string, std::size_t> lane_of;
     for (const Case* test : cases) {
         const auto group =
-            lane_of.emplace(test->id.substr(0, test->id.find('.')), lane_of.size() % count).first;
-        lanes[group->second].push_back(test);
+            lane_of.emplace(test->id.substr(0, test->id.find('.')), 1 + lane_of.size() % count).first;
+        lanes[test->links ? 0 : group->second].push_back(test);
     }
     return lanes;
 }
@@ -37,14 +38,27 @@ public:
     void run_all(const Cases& cases) {
         Cases shared;
         Cases alone;
+        Cases known_crashes;
         Cases measures;
         for (const Case* test : cases) {
-            if (!carry_known_hang(*test)) {
-                (test->kind == Kind::measure ? measures : test->alone ? alone : shared).push_back(test);
-                ++total_;
+            if (carry_known_hang(*test)) {
+                continue;
+            }
+            ++total_;
+            if (test->kind == Kind::measure && !test->links) {
+                measures.push_back(test);
+            } else if (test->alone) {
+                alone.push_back(test);
+            } else {
+                (crashed_before(test->id) || crashed_before(test->control) ? known_crashes : shared)
+                    .push_back(test);
             }
         }
-        const std::vector<Cases> lanes = deal_lanes(shared, settings_.jobs);
+        std::vector<Cases> lanes = deal_lanes(shared, settings_.jobs == 1 ? 1 : settings_.jobs + 1);
+        // Kept apart, they take no process down that has already built its programs.
+        for (Cases& lane : deal_lanes(known_crashes, known_crashes.size())) {
+            lanes.push_back(std::move(lane));
+        }
         parallel_for(2, 2, [&](std::size_t half) {
             if (half == 0) {
                 parallel_for(lanes.size(), settings_.jobs, [&](std::size_t i) { run_lane(lanes[i]); });
@@ -76,6 +90,11 @@ private:
         results_[test.id] = {test.id, Status::timeout, before->observed, "not run again; --retry-hangs does",
                              true};
         return true;
+    }
+
+    bool crashed_before(const std::string& id) const {
+        const Result* before = settings_.baseline == nullptr ? nullptr : settings_.baseline->find(id);
+        return before != nullptr && before->status == Status::crashed;
     }
 
     bool is_moot(const Case& test) const {
