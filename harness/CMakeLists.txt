@@ -12,8 +12,9 @@ cllab_library(course cllab_rules)
 target_include_directories(cllab_course SYSTEM PRIVATE ${CLLAB_TOML_INCLUDE_DIR})
 cllab_library(deep cllab_course)
 cllab_library(conform cllab_course)
+cllab_library(grading cllab_course nlohmann_json::nlohmann_json PkgConfig::LIBARCHIVE)
 cllab_library(report cllab_course nlohmann_json::nlohmann_json)
-target_link_libraries(cllab_report PUBLIC cllab_conform)
+target_link_libraries(cllab_report PUBLIC cllab_conform cllab_grading)
 
 cllab_sources(commands cli)
 add_executable(cllab ${commands})
@@ -22,6 +23,6 @@ set_target_properties(cllab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINAR
 # CLI11 is slow to compile, so the one file that includes it stays apart and unoptimised.
 set_source_files_properties(cli/main.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS CLLAB_VERSION="${PROJECT_VERSION}")
-add_dependencies(cllab cllab-probe cllab-keeper cllab-list-devices)
+add_dependencies(cllab cllab-probe cllab-keeper cllab-warden cllab-list-devices)
 install(TARGETS cllab RUNTIME DESTINATION bin)
 add_subdirectory(conform/suite)

@@ -45,6 +45,7 @@ needs_tests() {
     need llvm-14-tools has_file '/usr/lib/llvm-*/build/utils/lit/lit.py'
     need clang has clang++
     need jq has jq
+    need bubblewrap has bwrap
 }
 
 needs_lint() {

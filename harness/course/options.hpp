@@ -25,9 +25,11 @@ struct CheckOptions {
     unsigned jobs = 1;
     bool playback = true; ///< false: every run of the failure sweep starts the driver
     const std::atomic<bool>* cancel = nullptr;
-    /// Rewrites the compiler's and the program's commands, which need nothing outside `stage` but
-    /// the system's files, lib/cllab and the precompiled header's folder.
-    std::function<launch::Command(launch::Command, const fs::path& stage)> confine;
+    /// Runs the compiler and the program, in place of launch::run. They need nothing outside `stage` but
+    /// the system's files, lib/cllab and the precompiled header's folder, and write only to `writable`.
+    std::function<launch::Outcome(const launch::Command&, const fs::path& stage,
+                                  const std::vector<fs::path>& writable)>
+        confine;
     /// Hears the verdict as it stands after the plain run. A task that has passed so far may yet fail.
     std::function<void(const LabVerdict&, const Recording& plain)> on_plain_run;
 };

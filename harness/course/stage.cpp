@@ -98,15 +98,16 @@ void Stage::copy_shared_files(const fs::path& root) {
     }
 }
 
-launch::Command Stage::prepared(launch::Command command) const {
+launch::Outcome Stage::execute(launch::Command command, const std::vector<fs::path>& writable) const {
     command.cancel = options_.cancel;
-    return options_.confine ? options_.confine(std::move(command), scratch_.path()) : command;
+    return options_.confine ? options_.confine(command, scratch_.path(), writable) : launch::run(command);
 }
 
 /// Only a given header that the source includes before any other can be precompiled.
 void Stage::offer_precompiled_header() {
     const std::string& source = lab_files_.at(source_name_);
-    const std::string_view from_include = std::string_view(source).substr(std::min(source.find("#include"), source.size()));
+    const std::string_view from_include =
+        std::string_view(source).substr(std::min(source.find("#include"), source.size()));
     const std::vector<std::string_view> parts = split(from_include.substr(0, from_include.find('\n')), "\"");
     const fs::path header = parts.size() < 2 ? "" : (lab_folder() / parts[1]).lexically_normal();
     std::vector<std::string>& given = info_.given_files;
@@ -126,7 +127,7 @@ std::optional<rules::Finding> Stage::compile() {
     }
     offer_precompiled_header();
     const launch::Command command = launch::compile_command({lab_folder(), source_name_, program()});
-    const launch::Outcome outcome = launch::run(prepared(command));
+    const launch::Outcome outcome = execute(command, {scratch_.path()});
     if (outcome.succeeded()) {
         return std::nullopt;
     }
@@ -136,7 +137,9 @@ std::optional<rules::Finding> Stage::compile() {
                                 scratch_.path().parent_path().string()));
     }
     const auto& [copy, header] = precompiled_;
-    rules::Finding finding = rules::compile_error(source_name_, replace_all(outcome.output, copy.string(), header.lexically_relative(lab_folder()).string()));
+    rules::Finding finding =
+        rules::compile_error(source_name_, replace_all(outcome.output, copy.string(),
+                                                       header.lexically_relative(lab_folder()).string()));
     if (outcome.ending != launch::Ending::exited) {
         finding.message = "the compiler " + launch::describe(outcome, command.limits);
     }
@@ -166,7 +169,8 @@ Recording Stage::run(const RunRequest& request) {
     const launch::Command command{.argv = {program().string()},
                                   .directory = folder,
                                   .limits = {options_.seconds, most_output, 2 * largest_trace}};
-    launch::Outcome outcome = launch::run(prepared(launch::with_probe(command, plan_for(request, traces))));
+    launch::Outcome outcome =
+        execute(launch::with_probe(command, plan_for(request, traces)), {folder, traces});
     Recording recording(traces, std::move(outcome), command.limits, info_);
     recording.profiles = request.profiles;
     recording.own_folder(folder);

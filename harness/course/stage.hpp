@@ -25,7 +25,7 @@ private:
     fs::path program() const { return scratch_.path() / "program"; }
     void copy_shared_files(const fs::path& root);
     void offer_precompiled_header();
-    launch::Command prepared(launch::Command command) const;
+    launch::Outcome execute(launch::Command command, const std::vector<fs::path>& writable) const;
     trace::Plan plan_for(const RunRequest& request, const fs::path& traces) const;
 
     const Lab& lab_;

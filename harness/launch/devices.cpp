@@ -56,11 +56,12 @@ bool matches_selector(const Device& device, const std::string& selector) {
 
 } // namespace
 
-Machine survey_machine(const std::map<std::string, std::string>& environment) {
+Machine survey_machine(const std::map<std::string, std::string>& environment,
+                       const std::function<Outcome(const Command&)>& runner) {
     const Command command{.argv = {(private_dir() / "cllab-list-devices").string()},
                           .environment = environment,
                           .limits = {.seconds = 30, .output_bytes = 1 << 20}};
-    const Outcome outcome = run(command);
+    const Outcome outcome = runner(command);
     Machine machine;
     for (const std::string_view line : lines_of(outcome.output)) {
         read_survey_line(machine, line);

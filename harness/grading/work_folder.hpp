@@ -1,0 +1,34 @@
+#pragma once
+
+#include "course/verdict.hpp"
+#include "support/files.hpp"
+
+namespace cllab::grading {
+
+/// The outcome of one unit of work: one student's answer to one lab.
+struct UnitResult {
+    course::LabVerdict verdict;
+    std::string device;
+    std::vector<std::string> notes;
+};
+
+/// DIR/work: the seed, and a file for each unit that is done. Several processes may share it.
+class WorkFolder {
+public:
+    explicit WorkFolder(const fs::path& out) : folder_(out / "work") {}
+
+    /// Records `chosen`. Without one: the recorded seed, which the first caller draws at random.
+    std::uint64_t settle_seed(std::optional<std::uint64_t> chosen) const;
+
+    /// Nothing unless a whole result is there that was made from the same `fingerprint`.
+    std::optional<UnitResult> load(const std::string& student, const std::string& lab,
+                                   std::uint64_t fingerprint) const;
+    void store(const std::string& student, std::uint64_t fingerprint, const UnitResult& result) const;
+
+private:
+    fs::path unit_file(const std::string& student, const std::string& lab) const;
+
+    fs::path folder_;
+};
+
+} // namespace cllab::grading

@@ -1,0 +1,121 @@
+#include "grading/csv.hpp"
+#include "grading/file_names.hpp"
+#include "report/check.hpp"
+#include "report/check_json.hpp"
+#include "report/grade_report.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cllab::report {
+namespace {
+
+Json grading_problems_json(const grading::Problems& problems) {
+    Json list = Json::array();
+    for (const grading::Problem& problem : problems) {
+        Json& entry = list.emplace_back();
+        entry["student"] = problem.student;
+        entry["lab"] = problem.lab;
+        entry["message"] = problem.message;
+        entry["needs_action"] = problem.needs_action;
+    }
+    return list;
+}
+
+std::string grading_problem_text(const grading::Problem& problem) {
+    return problem.lab.empty() ? problem.message : problem.lab + ": " + problem.message;
+}
+
+} // namespace
+
+std::string feedback_file(const grading::Student& student) {
+    return "feedback/" + grading::file_name_for(student.id) + ".html";
+}
+
+std::string grades_json_text(const grading::ClassGrades& grades) {
+    const grading::Problems problems = grades.all_problems();
+    Json document = json_document(!problems.empty() && problems[0].needs_action ? "incomplete" : "complete");
+    document["seed"] = grades.seed;
+    document["sandboxed"] = grades.sandboxed;
+    document["devices"] = grades.devices;
+    document["problems"] = grading_problems_json(problems);
+    Json& students = document["students"] = Json::array();
+    for (const grading::StudentGrade& grade : grades.students) {
+        Json& entry = students.emplace_back();
+        entry["id"] = grade.student.id;
+        entry["name"] = grade.student.name;
+        entry["late"] = grade.student.late;
+        entry["status"] = course::status_name(course::overall_status(grade.labs));
+        entry["points"] = points_json(grade.points());
+        entry["max_points"] = points_json(grade.max_points());
+        entry["feedback"] = feedback_file(grade.student);
+        entry["labs"] = labs_json(grade.labs);
+    }
+    return json_text(document);
+}
+
+std::string grades_csv_text(const grading::ClassGrades& grades) {
+    using grading::csv_text_cell;
+    using grading::decimal_text;
+    std::string text = "id,name,late,points,max_points";
+    for (const course::LabVerdict& lab : grades.students.at(0).labs) {
+        text += "," + csv_text_cell(lab.id);
+    }
+    text += ",notes\n";
+    for (const grading::StudentGrade& grade : grades.students) {
+        text += fmt::format("{},{},{},{},{}", csv_text_cell(grade.student.id),
+                            csv_text_cell(grade.student.name), grade.student.late ? "yes" : "",
+                            grade.is_complete() ? decimal_text(grade.points()) : "",
+                            decimal_text(grade.max_points()));
+        for (const course::LabVerdict& lab : grade.labs) {
+            text += "," + (lab.status() == course::Status::error ? "" : decimal_text(lab.points()));
+        }
+        std::vector<std::string> notes(grade.problems.size());
+        std::transform(grade.problems.begin(), grade.problems.end(), notes.begin(), grading_problem_text);
+        text += "," + csv_text_cell(join(notes, ". ")) + "\n";
+    }
+    // Excel takes a file without the mark for a legacy encoding, and other readers stumble over one.
+    const bool is_ascii = std::all_of(text.begin(), text.end(), [](char byte) { return (byte & 0x80) == 0; });
+    return is_ascii ? text : "\xEF\xBB\xBF" + text;
+}
+
+std::string grades_junit_text(const grading::ClassGrades& grades) {
+    std::vector<JunitSuite> suites;
+    for (const grading::StudentGrade& grade : grades.students) {
+        for (const course::LabVerdict& lab : grade.labs) {
+            suites.emplace_back(lab_junit(lab)).name = grade.student.id + "/" + lab.id;
+        }
+    }
+    return junit_text(suites);
+}
+
+std::string grades_summary_text(const grading::ClassGrades& grades) {
+    std::string text;
+    std::size_t notes = 0;
+    for (const grading::Problem& problem : grades.all_problems()) {
+        if (problem.needs_action) {
+            const std::string line =
+                (problem.student.empty() ? "" : problem.student + ": ") + grading_problem_text(problem);
+            text += (text.empty() ? "These need a look:\n  " : "  ") +
+                    replace_all(printable(line), "\n", " ") + "\n";
+        } else {
+            ++notes;
+        }
+    }
+    double points = 0;
+    std::size_t graded = 0;
+    for (const grading::StudentGrade& grade : grades.students) {
+        points += grade.is_complete() ? grade.points() : 0;
+        graded += grade.is_complete() ? 1 : 0;
+    }
+    text += fmt::format("Graded {} of {}", graded, counted(grades.students.size(), "student"));
+    if (graded > 0) {
+        text += fmt::format("; the mean is {:.1f} of {:g} points", points / static_cast<double>(graded),
+                            grades.students[0].max_points());
+    }
+    return text + (notes == 0 ? ".\n" : fmt::format(". The class page has {}.\n", counted(notes, "note")));
+}
+
+} // namespace cllab::report
