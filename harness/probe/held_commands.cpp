@@ -255,6 +255,24 @@ void put_off_flush(Call& call) {
     pay_flushes();
 }
 
+/// Oclgrind blocks by finishing the whole queue, where an out-of-order one may still have shut gates.
+void block_on_own_event(Call& call, Chain next) {
+    Word event = 0;
+    Word* const wanted = call.get<Word*>("event");
+    call.args.at(blocking_param(call)) = CL_FALSE;
+    call.set("event", &event);
+    next(call);
+    if (!call.succeeded()) {
+        return;
+    }
+    call.code = Chain{}.call(Fn::clWaitForEvents, 1, &event).code;
+    if (wanted != nullptr && call.succeeded()) {
+        *wanted = event;
+    } else {
+        Chain{}.call(Fn::clReleaseEvent, event);
+    }
+}
+
 void pass_while_holding(Call& call, Chain next) {
     const auto in_queue =
         under_lock([&](Holding& state) { return state.precedence.queue(call.args[0]).before_finish; });
@@ -272,7 +290,11 @@ void pass_while_holding(Call& call, Chain next) {
     } else {
         run_commands(under_lock([&](Holding& state) { return state.precedence.awaited_by(call); }));
     }
-    next(call);
+    if (is_blocking(call) && (in_queue & holding().held) != 0) {
+        block_on_own_event(call, next);
+    } else {
+        next(call);
+    }
 }
 
 } // namespace

@@ -17,14 +17,19 @@ bool is_marker_command(Fn function) {
 
 } // namespace
 
-bool is_blocking(const Call& call) {
+int blocking_param(const Call& call) {
     const auto params = call.info().params();
-    for (std::size_t i = 1; i < std::min<std::size_t>(params.size(), 3); ++i) {
+    for (int i = 1; i < std::min<int>(call.info().arity, 3); ++i) {
         if (params[i].name.starts_with("blocking_")) {
-            return call.args[i] != CL_FALSE;
+            return i;
         }
     }
-    return false;
+    return -1;
+}
+
+bool is_blocking(const Call& call) {
+    const int position = blocking_param(call);
+    return position >= 0 && call.args[position] != CL_FALSE;
 }
 
 std::vector<Word> wait_list(const Call& call) {

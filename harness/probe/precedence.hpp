@@ -22,6 +22,8 @@ void for_each_slot(CommandSet commands, Visit visit) {
     }
 }
 
+/// The position of blocking_read and its kin, or -1.
+int blocking_param(const Call& call);
 /// A transfer or map that returns only when it is complete.
 bool is_blocking(const Call& call);
 /// The events that a call is to wait for, as far as the list can be read.
