@@ -46,6 +46,10 @@ needs_tests() {
     need clang has clang++
     need jq has jq
     need bubblewrap has bwrap
+    need clinfo has clinfo
+    need clpeak has clpeak
+    need libclblast-dev has_header clblast_c.h
+    need python3-pyopencl has_file /usr/lib/python3/dist-packages/pyopencl
 }
 
 needs_lint() {

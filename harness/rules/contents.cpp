@@ -177,10 +177,15 @@ private:
         });
     }
 
+    bool is_written_too(const Access& access) const {
+        return std::ranges::any_of(analysis.accesses, [&](const Access& other) { return other.memory == access.memory && other.writes; });
+    }
+
     void check_read(const Call& call, const Access& access) {
         const bool by_host = call.has("ptr") || call.has("map_flags");
         Object& memory = root(*access.memory);
-        if (memory.spoiled_by && access.sure) {
+        // A launch that updates the buffer in place may be the retry, or a fallback.
+if (memory.spoiled_by && access.sure && (is_blank(access) || !is_written_too(access))) {
             return analysis.follows_from(call, *memory.spoiled_by);
         }
         const bool judged =
@@ -208,8 +213,7 @@ private:
         const std::string what =
             fmt::format("{}that {}{}", contents_of(access).written.empty() ? "" : "that part of ",
                         (memory.flags & CL_MEM_READ_ONLY) != 0 ? "read-only " : "", noun(memory));
-        const bool accumulates = std::ranges::any_of(
-            analysis.accesses, [&](const Access& other) { return other.memory == &memory && other.writes; });
+        const bool accumulates = is_written_too(access);
         reported_ = &memory;
         analysis.report(
             site_of(call),

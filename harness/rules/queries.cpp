@@ -114,9 +114,8 @@ private:
             const opencl::Constant* query =
                 query_group(other).empty() ? nullptr : opencl::find_constant(query_group(other), value);
             if (query != nullptr) {
-                return analysis.reject(call, {"query-name",
-                                              fmt::format("{} is a query of {}", query->name, other.name),
-                                              fmt::format("call {} for it", other.name)});
+                // Asking for the size alone is how a program finds out whether a name is known.
+return analysis.reject(call, {.rule = "query-name", .message = fmt::format("{} is a query of {}", query->name, other.name), .help = fmt::format("call {} for it", other.name), .unavailable = call.arg("param_value") == 0});
             }
         }
     }

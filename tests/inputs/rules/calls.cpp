@@ -88,6 +88,24 @@ SCENARIO(refused_launch_retried) {
     check(READ(queue, out, bytes));
 }
 
+SCENARIO(refused_update_in_place_retried) {
+    const Buffer total = filled();
+    const Kernel kernel = kernel_named("count");
+    if (LAUNCH(queue, kernel, n) == CL_INVALID_KERNEL_ARGS) { // note: arg-not-set
+        check(clSetKernelArg(kernel, 0, sizeof total, &total));
+    }
+    const size_t local = 48;
+    if (clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &n, &local, 0, nullptr, nullptr) != CL_SUCCESS) { // note: work-size
+        check(LAUNCH(queue, kernel, n));
+    }
+    check(READ(queue, total, bytes));
+}
+
+SCENARIO(user_data_without_callback) {
+    clCreateContext(nullptr, 1, &device, nullptr, host, &err); // error: context-arguments
+    check(err);
+}
+
 SCENARIO(refused_launch_ignored) {
     const Buffer out = filled();
     const Kernel kernel = kernel_with("blend", out, 0.0F);
