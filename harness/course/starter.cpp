@@ -10,8 +10,6 @@
 namespace cllab::course {
 namespace {
 
-constexpr std::string_view region_begin = "// BEGIN SOLUTION";
-constexpr std::string_view region_end = "// END SOLUTION";
 constexpr std::string_view starter_only = "// STARTER:";
 
 std::string checksum_line(std::string_view answer, std::string_view text) {

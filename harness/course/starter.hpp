@@ -4,6 +4,9 @@
 
 namespace cllab::course {
 
+constexpr std::string_view region_begin = "// BEGIN SOLUTION";
+constexpr std::string_view region_end = "// END SOLUTION";
+
 /// solution.cpp for main.cpp, and X.solution.cl for X.cl.
 std::string solution_name(std::string_view answer);
 /// Whether a file of this name holds a reference answer.
