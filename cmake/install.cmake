@@ -2,6 +2,10 @@
 install(FILES course.toml DESTINATION share/cllab)
 install(DIRECTORY labs kernels golden DESTINATION share/cllab
     REGEX "\\.(out|bin|gch)$|\\.backup-[0-9]+$" EXCLUDE)
+# What 'cllab export' needs.
+install(DIRECTORY templates DESTINATION share/cllab USE_SOURCE_PERMISSIONS)
+install(FILES cmake/labs.cmake DESTINATION share/cllab/cmake)
+install(FILES scripts/packages.sh DESTINATION share/cllab/scripts)
 install(DIRECTORY docs DESTINATION share/doc/cllab)
 install(FILES README.md DESTINATION share/doc/cllab)
 

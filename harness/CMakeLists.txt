@@ -13,6 +13,7 @@ target_include_directories(cllab_course SYSTEM PRIVATE ${CLLAB_TOML_INCLUDE_DIR}
 cllab_library(deep cllab_course)
 cllab_library(conform cllab_course)
 cllab_library(grading cllab_course nlohmann_json::nlohmann_json PkgConfig::LIBARCHIVE)
+target_compile_definitions(cllab_grading PRIVATE CLLAB_TOML_INCLUDE_DIR="${CLLAB_TOML_INCLUDE_DIR}")
 cllab_library(report cllab_course nlohmann_json::nlohmann_json)
 target_link_libraries(cllab_report PUBLIC cllab_conform cllab_grading)
 

@@ -1,12 +1,10 @@
 // Kernels to launch in different ways.
 
-__constant char greeting[] = "Hello, World!";
-
 // A task: one work-item writes the whole text, with its closing zero.
 __kernel void hello(__global char* text) {
-    for (size_t i = 0; i < sizeof greeting; ++i) {
-        text[i] = greeting[i];
-    }
+    vstore8((char8)('H', 'e', 'l', 'l', 'o', ',', ' ', 'W'), 0, text);
+    vstore4((char4)('o', 'r', 'l', 'd'), 0, text + 8);
+    vstore2((char2)('!', 0), 0, text + 12);
 }
 
 // The rest work on two 4x4 arrays, stored row by row. They add column 0, subtract column 1,

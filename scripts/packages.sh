@@ -50,6 +50,9 @@ needs_tests() {
     need clpeak has clpeak
     need libclblast-dev has_header clblast_c.h
     need python3-pyopencl has_file /usr/lib/python3/dist-packages/pyopencl
+    need slurm-client has sbatch
+    need slurmctld has_file /usr/sbin/slurmctld
+    need slurmd has_file /usr/sbin/slurmd
 }
 
 needs_lint() {
@@ -81,6 +84,11 @@ install_missing() {
         as_root=(sudo)
     fi
     "${as_root[@]}" apt-get update -qq >&2 </dev/null || say "apt-get update failed; trying with the lists at hand"
+    # Debian starts a daemon as it installs it, unless a policy says no. The tests start their own Slurm.
+    # shellcheck disable=SC2016
+    [[ ${missing[*]} != *slurm* || -e /usr/sbin/policy-rc.d ]] || as_root+=(sh -ec '
+        trap "rm -f $0" EXIT; trap "exit 1" INT TERM HUP
+        printf "#!/bin/sh\nexit 101\n" >"$0"; chmod +x "$0"; "$@"' /usr/sbin/policy-rc.d)
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         "${missing[@]}" >&2 </dev/null || fail "apt-get could not install: ${missing[*]}"
 }

@@ -1,5 +1,6 @@
 #include "grading/grade.hpp"
 #include "cli/lab_options.hpp"
+#include "cli/slurm_options.hpp"
 #include "grading/gradebook.hpp"
 #include "report/grade_report.hpp"
 #include "support/error.hpp"
@@ -113,6 +114,7 @@ int write_grades(grading::ClassGrades grades, const std::optional<grading::Grade
 int run_grade(const Arguments& arguments) {
     const grading::Part part = chosen_part(arguments);
     grading::GradeOptions options = chosen_grade_options(arguments);
+    const std::optional<grading::SlurmOptions> slurm = chosen_slurm_options(arguments, options);
     const course::Course course = chosen_course(arguments);
     const std::vector<course::Lab> labs = course::load_labs(course, arguments.list("--labs"));
     const std::optional<grading::Gradebook> gradebook = chosen_gradebook(arguments, labs);
@@ -120,6 +122,9 @@ int run_grade(const Arguments& arguments) {
         options.reading.known_ids = gradebook->ids();
     }
     grading::Grading grading(course, labs, options);
+    if (slurm) {
+        grading::grade_on_slurm(grading, *slurm);
+    }
     const std::size_t unjudged = grading.grade(part);
     if (arguments.has("--part")) {
         return unjudged == 0 ? exit_passed : exit_cannot_judge;
@@ -151,6 +156,9 @@ const Registration grade_command(
       {"--memory", "MIB", "The limit for each run of a program or the compiler (default: 2048)"},
       {"--jobs", "N", "How many answers are checked at once (default: one per processor)"},
       {"--part", "I/N", "Grade only this share, and leave the merging to a run without --part"},
+      {"--slurm", "", "Grade in a Slurm job array, and merge the parts here"},
+      {"--tasks", "N", "The size of that array (default: one task for every 20 answers, up to 64)"},
+      {"--sbatch", "OPTIONS", "More for sbatch, as in --sbatch='--partition=gpu --gres=gpu:1'"},
       {"--names-encoding", "NAME",
        "The encoding of file names that are not UTF-8, such as CP949 or GBK (default: a guess)"},
       {.name = "--expose",

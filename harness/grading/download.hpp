@@ -32,4 +32,7 @@ struct DownloadOptions {
 std::vector<Submission> read_download(const fs::path& download, const DownloadOptions& options,
                                       Problems& problems);
 
+/// Reads a folder that holds one student's files.
+Submission read_submission(const fs::path& folder, const DownloadOptions& options);
+
 } // namespace cllab::grading

@@ -43,14 +43,6 @@ std::uint64_t lab_fingerprint(const course::Lab& lab, const JudgeOptions& option
         facts + fmt::format(" {}", std::chrono::duration_cast<std::chrono::seconds>(built).count()));
 }
 
-course::LabVerdict not_handed_in(const course::Lab& lab, const std::string& reason) {
-    course::LabVerdict verdict = course::unjudged(lab, reason);
-    for (course::TaskVerdict& task : verdict.tasks) {
-        task.status = course::Status::failed;
-    }
-    return verdict;
-}
-
 /// What the device cannot do counts for nobody, also not against those who handed in nothing.
 void spread_unsupported(std::vector<StudentGrade>& students) {
     std::map<std::pair<std::string, std::string>, course::TaskVerdict> unsupported;
@@ -77,6 +69,14 @@ void spread_unsupported(std::vector<StudentGrade>& students) {
 }
 
 } // namespace
+
+course::LabVerdict not_handed_in(const course::Lab& lab, const std::string& reason) {
+    course::LabVerdict verdict = course::unjudged(lab, reason);
+    for (course::TaskVerdict& task : verdict.tasks) {
+        task.status = course::Status::failed;
+    }
+    return verdict;
+}
 
 double StudentGrade::points() const {
     return std::accumulate(labs.begin(), labs.end(), 0.0,

@@ -46,6 +46,8 @@ struct ClassGrades {
     Problems all_problems() const;
 };
 
+course::LabVerdict not_handed_in(const course::Lab& lab, const std::string& reason);
+
 /// The grading of one class: a plan of units that do not depend on each other, and their merging.
 class Grading {
 public:

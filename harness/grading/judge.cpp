@@ -28,16 +28,6 @@ std::size_t kernels_in(std::string_view text) {
     return count_occurrences(text, "__kernel") + count_occurrences(text, "kernel void");
 }
 
-/// The reference, with the starter in place of each file that keeps a kernel from students.
-course::Answers without_secret_kernels(const course::Lab& lab, course::Answers answers) {
-    for (auto& [name, text] : answers.files) {
-        const std::string starter = course::generated_starter(lab, name);
-        const bool in_strings = kernels_in(text) > kernels_in(starter);
-        text = name != "main.cpp" || in_strings ? starter : text;
-    }
-    return answers;
-}
-
 void keep_small(course::LabVerdict& verdict) {
     for (course::TaskVerdict& task : verdict.tasks) {
         task.findings.resize(std::min(task.findings.size(), most_findings_kept));
@@ -60,6 +50,15 @@ void name_the_excess(course::LabVerdict& verdict, const std::string& excess) {
 }
 
 } // namespace
+
+course::Answers without_secret_kernels(const course::Lab& lab, course::Answers answers) {
+    for (auto& [name, text] : answers.files) {
+        const std::string starter = course::generated_starter(lab, name);
+        const bool in_strings = kernels_in(text) > kernels_in(starter);
+        text = name != "main.cpp" || in_strings ? starter : text;
+    }
+    return answers;
+}
 
 /// The commands of one check, which share a home.
 class Judge::Session {

@@ -17,6 +17,9 @@ struct JudgeOptions {
     launch::SandboxPolicy policy;
 };
 
+/// The reference, with the starter in place of each file that keeps a kernel from students.
+course::Answers without_secret_kernels(const course::Lab& lab, course::Answers answers);
+
 /// Checks untrusted answers, each in a sandbox and with a kernel cache of its own.
 class Judge {
 public:

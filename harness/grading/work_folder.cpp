@@ -41,14 +41,13 @@ nlohmann::json stored_document(const fs::path& file) {
     return document.is_object() && document["schema"] == work_format ? document : nlohmann::json::object();
 }
 
-/// Below 2^53, so that every reader of JSON gets it right.
+} // namespace
+
 std::uint64_t random_seed() {
     std::random_device source;
     return std::uniform_int_distribution<std::uint64_t>(std::uint64_t{1} << 32,
                                                         (std::uint64_t{1} << 53) - 1)(source);
 }
-
-} // namespace
 
 std::uint64_t WorkFolder::settle_seed(std::optional<std::uint64_t> chosen) const {
     const fs::path file = folder_ / "seed.json";

@@ -12,6 +12,9 @@ struct UnitResult {
     std::vector<std::string> notes;
 };
 
+/// Below 2^53, so that every reader of JSON gets it right.
+std::uint64_t random_seed();
+
 /// DIR/work: the seed, and a file for each unit that is done. Several processes may share it.
 class WorkFolder {
 public:

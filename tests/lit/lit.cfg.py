@@ -27,6 +27,9 @@ for name in ("XDG_CACHE_HOME", "OCL_ICD_VENDORS", "ASAN_OPTIONS", "UBSAN_OPTIONS
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
+if os.geteuid() == 0:
+    config.available_features.add("root")
+
 config.substitutions += [
     ("%root", shlex.quote(root)),
     ("%build", shlex.quote(build)),
