@@ -36,9 +36,12 @@ needs_driver() { need pocl-opencl-icd has_driver; }
 
 needs_cpu_driver() { need pocl-opencl-icd has_file /etc/OpenCL/vendors/pocl.icd; }
 
+needs_oclgrind() { need oclgrind has oclgrind; }
+
 needs_conform() { need libgtest-dev has_header gtest/gtest.h; }
 
 needs_tests() {
+    needs_oclgrind
     needs_cpu_driver
     need opencl-clhpp-headers has_header CL/opencl.hpp
     need python3 has python3

@@ -40,15 +40,9 @@ fs::path move_to_backup(const fs::path& file) {
     }
 }
 
-std::vector<std::string> bless(const Lab& lab, CheckOptions options) {
+std::vector<std::string> bless(const Lab& lab, const CheckOptions& options) {
     FileTexts files = generated_files(lab, true);
-    for (const std::uint64_t seed : public_seeds) {
-        options.seed = seed;
-        if (!lab.results.empty()) {
-            files[golden_file(lab, seed)] = data_text(
-                reference_results(lab, options), fmt::format("The results of {} for seed {}.", lab.id, seed));
-        }
-    }
+    files.merge(golden_texts(lab, options));
     std::erase_if(files, [](const auto& file) { return file_holds(file.first, file.second); });
     std::vector<std::string> done;
     for (const std::string& answer : lab.answers) {

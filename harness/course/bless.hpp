@@ -7,7 +7,7 @@ namespace cllab::course {
 
 /// Writes the starter, input.txt and the golden files from the solution. Returns what it did, a line each.
 /// An answer file that somebody has changed is first kept beside it, with a suffix.
-std::vector<std::string> bless(const Lab& lab, CheckOptions options);
+std::vector<std::string> bless(const Lab& lab, const CheckOptions& options);
 
 /// How the generated files differ from what bless() would write, a line each. The answer files
 /// themselves count only with `answers_too`, since they are the student's to change.

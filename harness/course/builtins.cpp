@@ -1,5 +1,6 @@
 #include "course/builtins.hpp"
 
+#include "course/precedence.hpp"
 #include "course/printed.hpp"
 #include "course/recording.hpp"
 #include "support/text.hpp"
@@ -198,6 +199,11 @@ Value fact_value(const Values& arguments, Scope& scope) {
                       handle.call == nullptr ? 0 : handle.call->index, scope);
 }
 
+Precedence precedence_between(const Values& calls, const Scope& scope) {
+    const bool are_calls = calls[0].kind == Value::Kind::call && calls[1].kind == Value::Kind::call;
+    return are_calls ? precedence_of(*scope.run, *calls[0].call, *calls[1].call) : Precedence::nothing;
+}
+
 constexpr std::size_t any_number = 100;
 
 constexpr Builtin function_builtins[] = {
@@ -226,6 +232,14 @@ constexpr Builtin function_builtins[] = {
     {"file", 1, 1, file_text},
     {"property", 2, 2, property_value},
     {"fact", 2, 2, fact_value},
+    {"ordered", 2, 2,
+     [](const Values& calls, Scope& scope) {
+         return Value::of(precedence_between(calls, scope) != Precedence::nothing);
+     }},
+    {"awaited", 2, 2,
+     [](const Values& calls, Scope& scope) {
+         return Value::of(precedence_between(calls, scope) == Precedence::host);
+     }},
 };
 
 constexpr Builtin name_builtins[] = {

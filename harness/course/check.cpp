@@ -2,6 +2,8 @@
 
 #include "course/error_paths.hpp"
 #include "course/inputs.hpp"
+#include "course/kernel_check.hpp"
+#include "course/pictures.hpp"
 #include "course/reference.hpp"
 #include "course/scoresheet.hpp"
 #include "course/stage.hpp"
@@ -56,11 +58,11 @@ public:
             for (std::size_t task = 0; task < lab_.tasks.size(); ++task) {
                 sheet_.charge(task, *compile_error);
             }
-            return verdict();
+            return verdict(sheet_.verdicts());
         }
         enter(stage_.run({}));
         if (options_.on_plain_run) {
-            options_.on_plain_run(verdict(), runs_.front().recording);
+            options_.on_plain_run(verdict(sheet_.verdicts()), runs_.front().recording);
         }
         // The profiles' runs start the driver, so they go first, and the plain run's ordeals fill the gaps.
         const std::vector<std::vector<std::string>> groups =
@@ -72,7 +74,12 @@ public:
             enter(std::move(*recording));
             undergo(ordeals_of(runs_.back()), 0, {});
         }
-        return verdict();
+        std::vector<TaskVerdict> tasks = sheet_.verdicts();
+        check_kernels(lab_, answers_, options_, stage_, tasks);
+        for (std::size_t task = 0; task < tasks.size(); ++task) {
+            tasks[task].pictures = wrong_pictures(lab_.tasks[task], scope_of(&runs_.front().recording));
+        }
+        return verdict(std::move(tasks));
     }
 
 private:
@@ -164,8 +171,8 @@ private:
         }
     }
 
-    LabVerdict verdict() const {
-        LabVerdict verdict{lab_.id, lab_.title, sheet_.verdicts(), answers_.folder};
+    LabVerdict verdict(std::vector<TaskVerdict> tasks) const {
+        LabVerdict verdict{lab_.id, lab_.title, std::move(tasks), answers_.folder};
         for (std::size_t task = 0; task < lab_.tasks.size(); ++task) {
             for (rules::Finding& finding : verdict.tasks[task].findings) {
                 if (finding.where.file.empty()) {

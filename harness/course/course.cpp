@@ -162,18 +162,22 @@ std::vector<fs::path> shared_roots(const LabPlace& lab) {
     return lab.root == data_dir() ? std::vector{lab.root} : std::vector{data_dir(), lab.root};
 }
 
+std::optional<fs::path> nearest_course_folder() {
+    for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
+        if (std::error_code ignored; fs::exists(folder / "course.toml", ignored)) {
+            return folder;
+        }
+        if (folder == folder.root_path()) {
+            return std::nullopt;
+        }
+    }
+}
+
 Course find_course(const std::string& chosen) {
     if (const fs::path path = chosen.empty() ? environment("CLLAB_COURSE") : chosen; !path.empty()) {
         return load_course(fs::is_directory(path) ? path / "course.toml" : path);
     }
-    for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
-        if (std::error_code ignored; fs::exists(folder / "course.toml", ignored)) {
-            return load_course(folder / "course.toml");
-        }
-        if (folder == folder.root_path()) {
-            return load_course(data_dir() / "course.toml");
-        }
-    }
+    return load_course(nearest_course_folder().value_or(data_dir()) / "course.toml");
 }
 
 LabPlace find_lab(const Course& course, std::string_view typed) {

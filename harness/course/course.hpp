@@ -24,6 +24,9 @@ std::string course_file_text(const Course& course);
 /// one's.
 std::vector<fs::path> shared_roots(const LabPlace& lab);
 
+/// The current folder, or the nearest above it, if it holds a course.toml.
+std::optional<fs::path> nearest_course_folder();
+
 /// The course at `chosen` (a file or its folder); else at CLLAB_COURSE; else the nearest course.toml
 /// in or above the current folder; else the one that ships with cllab.
 Course find_course(const std::string& chosen = "");

@@ -75,6 +75,17 @@ DataSet make_inputs(const Lab& lab, std::uint64_t seed) {
     return inputs;
 }
 
+DataSet small_inputs(Lab lab) {
+    for (InputSpec& spec : lab.inputs) {
+        if (spec.small && spec.counts.empty()) {
+            spec.values = {static_cast<double>(*spec.small)};
+        } else if (spec.small) {
+            spec.counts = {{.kind = Expression::Kind::number, .number = *spec.small}};
+        }
+    }
+    return make_inputs(lab, public_seeds[0]);
+}
+
 std::string input_file_text(const DataSet& inputs, std::uint64_t seed) {
     const bool is_default = seed == public_seeds[0];
     return data_text(inputs, is_default ? "The default inputs. 'cllab check --seed N' tries others."
@@ -83,6 +94,10 @@ std::string input_file_text(const DataSet& inputs, std::uint64_t seed) {
 
 fs::path golden_file(const LabPlace& lab, std::uint64_t seed) {
     return lab.golden_directory() / fmt::format("seed-{}.txt", seed);
+}
+
+fs::path small_golden_file(const LabPlace& lab) {
+    return lab.golden_directory() / "small.txt";
 }
 
 std::uint64_t checksum(std::string_view bytes) {

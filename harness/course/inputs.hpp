@@ -9,10 +9,14 @@ constexpr std::uint64_t public_seeds[] = {1, 2, 3};
 
 /// The same for a seed on every machine and in every release: golden files depend on it.
 DataSet make_inputs(const Lab& lab, std::uint64_t seed);
+/// The inputs of the run under Oclgrind: those of the first seed, at their `small` sizes.
+DataSet small_inputs(Lab lab);
 /// The text of input.txt.
 std::string input_file_text(const DataSet& inputs, std::uint64_t seed);
 
 fs::path golden_file(const LabPlace& lab, std::uint64_t seed);
+/// The results for small_inputs().
+fs::path small_golden_file(const LabPlace& lab);
 
 /// FNV-1a
 std::uint64_t checksum(std::string_view bytes);

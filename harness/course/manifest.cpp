@@ -1,6 +1,7 @@
 #include "course/manifest.hpp"
 
 #include "course/evaluate.hpp"
+#include "course/kernel_check.hpp"
 #include "course/toml_table.hpp"
 #include "launch/probed_run.hpp"
 #include "opencl/constants.hpp"
@@ -102,7 +103,7 @@ private:
     }
 
     InputSpec read_input(const Toml& table) const {
-        table.allow_only({"name", "type", "count", "range", "values", "step", "period"});
+        table.allow_only({"name", "type", "count", "range", "values", "step", "period", "small"});
         InputSpec input{checked_name(table, table.at("name").text()), read_type(table)};
         for (const Toml& count : table.items("count")) {
             input.counts.push_back(
@@ -123,21 +124,26 @@ private:
         if (const Toml* period = table.find("period")) {
             input.period = period->integer(1, largest_input);
         }
+        if (const Toml* small = table.find("small")) {
+            input.small = small->integer(input.counts.empty() ? INT32_MIN : 1, largest_input);
+        }
         return input;
     }
 
     void read_results(const Toml& results) {
         for (const Toml& table : results.members()) {
-            table.allow_only({"type", "absolute", "relative"});
+            table.allow_only({"type", "absolute", "relative", "width"});
             lab_.results[checked_name(table, table.key())] = {
-                read_type(table), {table.number_or("absolute", 0), table.number_or("relative", 0)}};
+                read_type(table),
+                {table.number_or("absolute", 0), table.number_or("relative", 0)},
+                expression(table.find("width"))};
             vocabulary_.results.push_back(table.key());
         }
     }
 
     Task read_task(const Toml& table) {
         table.allow_only({"id", "title", "points", "hints", "needs", "results", "rules",
-                          "leak_free_on_failure", "evidence", "unsupported"});
+                          "leak_free_on_failure", "evidence", "kernel", "unsupported"});
         Task task{checked_name(table.at("id"), table.at("id").text()), table.at("title").text(),
                   table.at("points").number(), table.texts("hints")};
         if (std::find(task_ids_.begin(), task_ids_.end(), task.id) != task_ids_.end()) {
@@ -157,15 +163,47 @@ private:
         for (const Toml& evidence : table.items("evidence")) {
             task.evidence.push_back(read_evidence(evidence));
         }
+        for (const Toml& kernel : table.items("kernel")) {
+            read_kernel(kernel, task);
+        }
         if (task.evidence.empty()) {
-            table.fail(fmt::format("the task '{}' needs [[task.evidence]], or an empty program would pass it",
-                                   task.id));
+            table.fail(fmt::format(
+                "the task '{}' needs [[task.evidence]] or [[task.kernel]], or an empty program would pass it",
+                task.id));
         }
         for (const Toml& deviation : table.items("unsupported")) {
             deviation.allow_only({"when", "reason"});
             task.unsupported.push_back({expression(&deviation.at("when")), deviation.at("reason").text()});
         }
         return task;
+    }
+
+    void read_kernel(const Toml& table, Task& task) {
+        table.allow_only({"name", "reads", "output", "result", "require"});
+        KernelCheck& kernel =
+            task.kernels.emplace_back(KernelCheck{checked_name(table.at("name"), table.at("name").text())});
+        std::vector<std::string> reads;
+        for (const Toml& input : table.items("reads")) {
+            reads.push_back(one_of(input, vocabulary_.inputs, "input"));
+        }
+        const Toml* named = table.find("result");
+        const std::string result = named == nullptr ? "" : one_of(*named, vocabulary_.results, "result");
+        if (result.empty() && task.results.empty()) {
+            table.fail("a kernel needs 'result', or its task 'results'; otherwise any output would pass");
+        }
+        if (!result.empty() && std::ranges::count(task.results, result) == 0) {
+            task.results.push_back(result);
+        }
+        std::ranges::move(kernel_evidence(kernel.name, reads, table.at("output").integer(0, 1023), result),
+                          std::back_inserter(task.evidence));
+        const Vocabulary outside = vocabulary_;
+        std::ranges::move(count_names(), std::back_inserter(vocabulary_.variables));
+        for (const Toml& requirement : table.items("require")) {
+            requirement.allow_only({"that", "else"});
+            kernel.requirements.push_back(
+                {expression(&requirement.at("that")), expression(&requirement.at("else"), parse_message)});
+        }
+        vocabulary_ = outside;
     }
 
     static void read_calls(const Toml& table, Evidence& evidence) {

@@ -18,12 +18,14 @@ struct InputSpec {
     std::int64_t least = 0;
     std::int64_t most = 0;
     double step = 1;
-    std::size_t period = 0; ///< 0: no repeats
+    std::size_t period = 0;            ///< 0: no repeats
+    std::optional<std::int64_t> small; ///< under Oclgrind: its count or, for a single number, its value
 };
 
 struct ResultSpec {
     ElementType type = ElementType::int32;
     Tolerance tolerance;
+    Expression width; ///< makes it a picture
 };
 
 struct Requirement {
@@ -51,6 +53,11 @@ struct Deviation {
     std::string reason;
 };
 
+struct KernelCheck {
+    std::string name;
+    std::vector<Requirement> requirements; ///< on what Oclgrind counts
+};
+
 struct Task {
     std::string id;
     std::string title;
@@ -62,6 +69,7 @@ struct Task {
     bool leak_free_on_failure = false;
     std::vector<Evidence> evidence;
     std::vector<Deviation> unsupported;
+    std::vector<KernelCheck> kernels;
 };
 
 /// Where a lab's files are.

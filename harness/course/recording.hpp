@@ -1,5 +1,6 @@
 #pragma once
 
+#include "course/data.hpp"
 #include "launch/process.hpp"
 #include "launch/symbols.hpp"
 #include "rules/finding.hpp"
@@ -87,6 +88,8 @@ struct RunRequest {
     trace::Fault fault;
     const Recording* repeats = nullptr; ///< a run with a fault repeats this one up to the fault
     bool playback = false;              ///< answer from `repeats`, without a driver
+    const DataSet* inputs = nullptr;    ///< null: those of the stage
+    bool simulated = false;             ///< under Oclgrind, whatever the device
 };
 
 /// Runs the program once more. Several threads may call it at once.

@@ -1,6 +1,7 @@
 #include "course/reference.hpp"
 
 #include "course/inputs.hpp"
+#include "course/kernel_check.hpp"
 #include "course/stage.hpp"
 #include "course/starter.hpp"
 #include "support/error.hpp"
@@ -15,6 +16,9 @@ namespace cllab::course {
 namespace {
 
 DataSet read_golden(const Lab& lab, const fs::path& file) {
+    if (!fs::exists(file)) {
+        throw Error(fmt::format("there is no {}; 'cllab author bless {}' writes it", file.string(), lab.id));
+    }
     DataSet golden = parse_data(read_file(file), file.string());
     for (const auto& [name, spec] : lab.results) {
         if (!golden.contains(name) || golden.at(name).type != spec.type) {
@@ -25,30 +29,62 @@ DataSet read_golden(const Lab& lab, const fs::path& file) {
     return golden;
 }
 
-} // namespace
-
-DataSet reference_results(const Lab& lab, const CheckOptions& options) {
-    DataSet results;
-    if (lab.results.empty()) {
-        return results;
-    }
-    Stage stage(lab, solution_answers(lab), make_inputs(lab, options.seed), options);
+void compile_reference(Stage& stage, const Lab& lab) {
     if (const auto error = stage.compile()) {
         throw Error(fmt::format("the reference solution of {} does not compile:\n{}", lab.id, error->detail));
     }
-    const Recording run = stage.run({});
+}
+
+/// `which` names the inputs in a complaint.
+DataSet results_for(Stage& stage, const Lab& lab, const DataSet& inputs, const std::string& which) {
+    const Recording run = stage.run({.inputs = &inputs});
+    DataSet results;
     for (const auto& [name, spec] : lab.results) {
         const Series series = series_of(spec.type, run.result(name).value_or(""));
         if (series.count == 0 || !std::all_of(series.period.begin(), series.period.end(),
                                               [](double value) { return std::isfinite(value); })) {
             throw Error(fmt::format(
-                "the reference solution of {} saved no finite result '{}' for seed {}; it {}:\n{}", lab.id,
-                name, options.seed, launch::describe(run.outcome, run.limits),
-                shortened(run.outcome.output, 2000)));
+                "the reference solution of {} saved no finite result '{}' for {}; it {}:\n{}", lab.id, name,
+                which, launch::describe(run.outcome, run.limits), shortened(run.outcome.output, 2000)));
         }
         results[name] = series;
     }
     return results;
+}
+
+} // namespace
+
+DataSet reference_results(const Lab& lab, const CheckOptions& options) {
+    if (lab.results.empty()) {
+        return {};
+    }
+    Stage stage(lab, solution_answers(lab), {}, options);
+    compile_reference(stage, lab);
+    return results_for(stage, lab, make_inputs(lab, options.seed), fmt::format("seed {}", options.seed));
+}
+
+std::map<fs::path, std::string> golden_texts(const Lab& lab, const CheckOptions& options) {
+    std::map<fs::path, std::string> texts;
+    if (lab.results.empty()) {
+        return texts;
+    }
+    Stage stage(lab, solution_answers(lab), {}, options);
+    compile_reference(stage, lab);
+    const auto text_for = [&](const DataSet& inputs, const std::string& which) {
+        return data_text(results_for(stage, lab, inputs, which),
+                         fmt::format("The results of {} for {}.", lab.id, which));
+    };
+    for (const std::uint64_t seed : public_seeds) {
+        texts[golden_file(lab, seed)] = text_for(make_inputs(lab, seed), fmt::format("seed {}", seed));
+    }
+    if (has_kernel_checks(lab)) {
+        texts[small_golden_file(lab)] = text_for(small_inputs(lab), "its small inputs");
+    }
+    return texts;
+}
+
+DataSet small_expected_results(const Lab& lab) {
+    return read_golden(lab, small_golden_file(lab));
 }
 
 DataSet expected_results(const Lab& lab, const CheckOptions& options) {

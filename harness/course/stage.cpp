@@ -6,6 +6,7 @@
 #include "course/source_text.hpp"
 #include "course/starter.hpp"
 #include "launch/compiler.hpp"
+#include "launch/oclgrind.hpp"
 #include "launch/probed_run.hpp"
 #include "rules/program.hpp"
 #include "support/error.hpp"
@@ -50,6 +51,14 @@ std::map<std::string, std::string> given_files_in(const fs::path& folder) {
         }
     }
     return files;
+}
+
+/// One run both checks and counts. It is not optimised, so that every access is the source's, at its line.
+launch::Command simulated(const launch::Command& command, const trace::Plan& plan) {
+    launch::Command wrapped =
+        launch::with_oclgrind(command, plan, {.uninitialised = false, .count_instructions = true});
+    wrapped.environment["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable";
+    return wrapped;
 }
 
 } // namespace
@@ -166,11 +175,15 @@ Recording Stage::run(const RunRequest& request) {
     for (const auto& [name, text] : lab_files_) {
         write_file(folder / name, text);
     }
+    if (request.inputs != nullptr) {
+        write_file(folder / "input.txt", input_file_text(*request.inputs, 0));
+    }
     const launch::Command command{.argv = {program().string()},
                                   .directory = folder,
                                   .limits = {options_.seconds, most_output, 2 * largest_trace}};
-    launch::Outcome outcome =
-        execute(launch::with_probe(command, plan_for(request, traces)), {folder, traces});
+    const trace::Plan plan = plan_for(request, traces);
+    launch::Outcome outcome = execute(
+        request.simulated ? simulated(command, plan) : launch::with_probe(command, plan), {folder, traces});
     Recording recording(traces, std::move(outcome), command.limits, info_);
     recording.profiles = request.profiles;
     recording.own_folder(folder);

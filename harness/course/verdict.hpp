@@ -17,6 +17,15 @@ enum class Status {
 
 std::string_view status_name(Status status);
 
+/// A result with a width, which differs from the golden one.
+struct WrongPicture {
+    std::string name;
+    std::size_t width = 1;
+    std::string expected; ///< grey levels, row after row
+    std::string actual;
+    std::vector<bool> wrong;
+};
+
 struct TaskVerdict {
     std::string id;
     std::string title;
@@ -24,6 +33,7 @@ struct TaskVerdict {
     double max_points = 0;
     std::vector<rules::Finding> findings; ///< the cause first
     std::string reason;                   ///< why it is blocked, unsupported or in error
+    std::vector<WrongPicture> pictures;
 
     double points() const { return status == Status::passed ? max_points : 0; }
 };

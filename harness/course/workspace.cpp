@@ -88,6 +88,7 @@ void add_workspace_lab(WorkspaceFiles& files, const Lab& lab) {
     }
     add_given_folder(files, lab.root, lab.folder);
     std::vector<fs::path> golden = {starter_checksums_file(lab)};
+    golden.push_back(small_golden_file(lab));
     for (const std::uint64_t seed : public_seeds) {
         golden.push_back(golden_file(lab, seed));
     }

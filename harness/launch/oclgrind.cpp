@@ -46,6 +46,10 @@ void count_instruction(LaunchCounts& counts, std::uint64_t times, std::string_vi
     } else if (is_call && global && contains(what, "vstore")) {
         counts.global_stores += times;
         counts.stored_bytes += times * vector_bytes(what);
+    } else if (what.starts_with("store local") ||
+               (is_call && contains(what, "vstore") && contains(what, "U3AS3")) ||
+               (is_call && contains(what, "copyPU3AS3"))) {
+        counts.local_stores += times;
     } else if (is_call && (contains(what, "atomic_") || contains(what, "atom_"))) {
         (global ? counts.global_atomics : counts.local_atomics) += times;
     } else if (is_call && contains(what, "barrier")) {

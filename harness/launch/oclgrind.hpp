@@ -27,6 +27,7 @@ struct LaunchCounts {
     std::uint64_t global_stores = 0;
     std::uint64_t loaded_bytes = 0;
     std::uint64_t stored_bytes = 0;
+    std::uint64_t local_stores = 0; ///< a vstoreN or an asynchronous copy counts as one
     std::uint64_t global_atomics = 0;
     std::uint64_t local_atomics = 0;
     std::uint64_t barriers = 0;

@@ -1,5 +1,6 @@
 #include "report/html.hpp"
 
+#include "report/pictures_html.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -124,6 +125,7 @@ std::string lab_html(const course::LabVerdict& lab, const AnchorLookup& anchor) 
         for (std::size_t i = 0; task.reason.empty() && i < task.findings.size(); ++i) {
             why += finding_html(task.findings[i], source, anchor);
         }
+        why += pictures_html(task);
         if (!why.empty() && (task.status == course::Status::blocked || said.insert(why).second)) {
             details += fmt::format("<h3>Task {} <span class=faint>{}</span></h3>\n{}", escape_markup(task.id),
                                    escape_markup(task.title), why);
