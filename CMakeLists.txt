@@ -16,6 +16,8 @@ set(CMAKE_CXX_FLAGS_QUICK "-O1")
 option(CMAKE_UNITY_BUILD "Compile each folder in a few large units" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${CLLAB_WERROR}>:-Werror>)
+# In a unity build g++ takes each included .cpp file for a header, and warns of its private types.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 
 # The build folder has the layout of an installed copy, so cllab finds its parts the same way in both.
 set(CLLAB_PRIVATE_DIR "${PROJECT_BINARY_DIR}/lib/cllab")

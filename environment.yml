@@ -8,7 +8,6 @@ dependencies:
   - c-compiler
   - cmake
   - make
-  - pkg-config
   - cli11
   - fmt
   - nlohmann_json

@@ -3,10 +3,20 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_path(CLLAB_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
-pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+find_package(LibArchive REQUIRED)
 find_package(GTest QUIET)
+
+# Found by hand: its pkg-config file asks for the development files of every compression library.
+find_path(CLLAB_DW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
+find_library(CLLAB_DW_LIBRARY dw REQUIRED)
+add_library(elfutils::dw UNKNOWN IMPORTED)
+set_target_properties(elfutils::dw PROPERTIES
+    IMPORTED_LOCATION "${CLLAB_DW_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${CLLAB_DW_INCLUDE_DIR}")
+
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+    # Keeps fmt::format in <fmt/core.h>, where the older releases have it.
+    add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
 # Khronos's own packages where they are installed, and CMake's search for whatever they leave out.
 find_package(OpenCLHeaders CONFIG QUIET)

@@ -21,7 +21,6 @@ needs_build() {
     need g++ has "${CXX:-c++}"
     need cmake has cmake
     need make has make
-    need pkg-config has pkg-config
     need opencl-headers has_header CL/cl.h
     need ocl-icd-opencl-dev has_library OpenCL
     need libcli11-dev has_header CLI/CLI.hpp
@@ -56,6 +55,9 @@ needs_tests() {
     need slurm-client has sbatch
     need slurmctld has_file /usr/sbin/slurmctld
     need slurmd has_file /usr/sbin/slurmd
+    need tmux has tmux
+    need zsh has zsh
+    need chromium has chromium
 }
 
 needs_lint() {

@@ -2,6 +2,7 @@
 #include "cli/lab_options.hpp"
 #include "course/progress.hpp"
 #include "report/check.hpp"
+#include "report/html_pages.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -53,6 +54,9 @@ std::string check_document(const report::CheckReport& checked, const std::string
     if (format == "json") {
         return report::check_json_text(checked);
     }
+    if (format == "html") {
+        return report::check_html(checked);
+    }
     std::vector<report::JunitSuite> suites(checked.labs.size());
     std::transform(checked.labs.begin(), checked.labs.end(), suites.begin(), report::lab_junit);
     return report::junit_text(suites);
@@ -76,6 +80,7 @@ int run_check(const Arguments& arguments) {
     const std::vector<course::Lab> labs = course::load_labs(chosen_course(arguments), arguments.list("LAB"));
     const std::vector<course::Answers> answers = chosen_answers(arguments, labs);
     const std::string format = arguments.text("--format", "text");
+    options.keep_detail = format == "html";
     const report::Style style{use_colour(arguments, STDOUT_FILENO)};
     const bool live = format == "text" && !arguments.has("--output");
 
@@ -112,7 +117,7 @@ const Registration check_command(
                          {"--source", "PATH",
                           "A file in place of the lab's main.cpp, or a folder in place of its answer files"},
                          {"--no-playback", "", "Start the driver for every run of the failure sweep"},
-                         format_option({"text", "json", "junit"}),
+                         format_option({"text", "json", "junit", "html"}),
                          output_option()}),
      run_check});
 

@@ -1,8 +1,9 @@
 #include "cli/command.hpp"
+#include "cli/retelling.hpp"
 #include "deep/deep.hpp"
 #include "launch/compiler.hpp"
 #include "launch/probed_run.hpp"
-#include "report/run_report.hpp"
+#include "report/html_pages.hpp"
 #include "rules/program.hpp"
 #include "support/error.hpp"
 #include "support/installation.hpp"
@@ -134,14 +135,21 @@ report::RunReport examine(const Arguments& arguments) {
             });
     }
     shorten_paths(run.findings);
+    retell_run(arguments, plan.directory, run);
     return run;
 }
 
 int run_program(const Arguments& arguments) {
+    if (arguments.has("--trace") && arguments.text("--format", "text") != "text" &&
+        !arguments.has("--output")) {
+        throw Error(
+            "--trace and this format would both go to stderr; send the report elsewhere with --output");
+    }
     const report::RunReport run = examine(arguments);
     const std::string format = arguments.text("--format");
     deliver(arguments, STDERR_FILENO,
             format == "json"    ? report::run_json(run)
+            : format == "html"  ? report::run_html(run)
             : format == "junit" ? report::run_junit(run)
                                 : report::run_text(run, {use_colour(arguments, STDERR_FILENO)}));
     if (launch::interrupted()) {
@@ -167,8 +175,9 @@ const Registration
                    "call failing"},
                   {"--as", "PROFILE", "Make the device behave like another legal one (several: a,b)"},
                   {"--timeout", "SECONDS", "Stop the program after this long, and say where it was"},
+                  {"--trace", "", "Print each call with its arguments and result, on stderr"},
                   device_option(),
-                  format_option({"text", "json", "junit"}),
+                  format_option({"text", "json", "junit", "html"}),
                   output_option()},
                  run_program});
 

@@ -80,7 +80,12 @@ Value match_series(const Values& arguments, Scope& scope) {
     const auto problem =
         explain_mismatch(arguments[0].characters(), *expected.series, expected.tolerance, first);
     if (problem) {
-        scope.mismatch = {expected.text, *problem};
+        scope.mismatch = {expected.text,
+                          *problem,
+                          expected.series,
+                          expected.tolerance,
+                          static_cast<std::size_t>(first.value_or(0)),
+                          std::string(arguments[0].characters())};
     }
     return Value::of(!problem);
 }

@@ -5,6 +5,7 @@
 #include "course/kernel_check.hpp"
 #include "course/pictures.hpp"
 #include "course/reference.hpp"
+#include "course/run_detail.hpp"
 #include "course/scoresheet.hpp"
 #include "course/stage.hpp"
 #include "support/parallel.hpp"
@@ -181,7 +182,23 @@ private:
                 stage_.relocate(finding, verdict);
             }
         }
+        if (options_.keep_detail && !runs_.empty()) {
+            add_detail(verdict);
+        }
         return verdict;
+    }
+
+    void add_detail(LabVerdict& verdict) const {
+        RunDetail detail = detail_of(scope_of(&runs_.front().recording), runs_.front().evidence);
+        for (rules::Location& place : detail.story.places) {
+            rules::Finding there{.where = place};
+            stage_.relocate(there, verdict);
+            place = there.where;
+        }
+        for (const auto& [name, text] : answers_.files) {
+            verdict.sources[name == "main.cpp" ? answers_.program : name] = text;
+        }
+        verdict.detail = std::make_shared<RunDetail>(std::move(detail));
     }
 
     const Lab& lab_;

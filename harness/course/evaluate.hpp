@@ -15,6 +15,10 @@ class Recording;
 struct Mismatch {
     std::string name; ///< of the series
     std::string message;
+    const Series* expected = nullptr;
+    Tolerance tolerance;
+    std::size_t first = 0; ///< the index in `expected` at which `actual` starts
+    std::string actual;
 };
 
 /// All that an expression can see. What is null here evaluates to null.

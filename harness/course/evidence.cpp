@@ -41,6 +41,7 @@ bool is_due(const Evidence& evidence, const Recording& run) {
 struct NearMiss {
     rules::Finding finding;
     std::size_t reached = 0;
+    std::optional<Mismatch> mismatch;
 };
 
 class EvidenceSearch {
@@ -99,15 +100,23 @@ private:
             if (mismatch) {
                 miss.finding.message +=
                     fmt::format(" (compared with '{}': {})", mismatch->name, mismatch->message);
+                miss.mismatch = mismatch;
             }
             return miss;
         }
         return std::nullopt;
     }
 
+    rules::Finding settle_for(const NearMiss& miss) {
+        if (TaskEvidence& own = found_.tasks[task_]; !own.shortfall && !own.mismatch) {
+            own.mismatch = miss.mismatch;
+        }
+        return miss.finding;
+    }
+
     std::optional<rules::Finding> search_run(const Evidence& evidence) {
         const std::optional<NearMiss> miss = first_unmet(evidence);
-        return miss ? std::optional(miss->finding) : std::nullopt;
+        return miss ? std::optional(settle_for(*miss)) : std::nullopt;
     }
 
     std::optional<NearMiss> judge_call(const Evidence& evidence, const trace::Call& call) {
@@ -151,7 +160,7 @@ private:
             return std::nullopt;
         }
         if (nearest) {
-            return placed_at(nearest->finding, run_.site_of(run_.calls[*nearest->finding.call]));
+            return placed_at(settle_for(*nearest), run_.site_of(run_.calls[*nearest->finding.call]));
         }
         const std::string tally =
             met == 0 ? "" : fmt::format(" ({} of {} calls were seen)", met, evidence.count);

@@ -11,6 +11,7 @@ struct TaskEvidence {
     std::set<std::uint64_t> met;             ///< those of them that meet it
     std::optional<rules::Finding> shortfall; ///< the first evidence, due in this run, that is not met
     bool also_plain = false;                 ///< that evidence is due in the plain run too
+    std::optional<Mismatch> mismatch;        ///< the wrong data behind the shortfall
 };
 
 /// An error that a task asked the program to provoke, and that it did provoke.

@@ -16,7 +16,22 @@ constexpr Explanation error_explanations[] = {
 #undef CLLAB_ERROR
 };
 
-std::optional<opencl::Fn> first_call_named_in(const rules::Entry& entry) {
+/// A word in a rule's id, and the call that such a rule is about.
+constexpr std::pair<std::string_view, opencl::Fn> calls_by_word[] = {
+    {"arg", opencl::Fn::clSetKernelArg},           {"element", opencl::Fn::clSetKernelArg},
+    {"work", opencl::Fn::clEnqueueNDRangeKernel},  {"profiling", opencl::Fn::clGetEventProfilingInfo},
+    {"buffer", opencl::Fn::clCreateBuffer},        {"memory", opencl::Fn::clCreateBuffer},
+    {"flags", opencl::Fn::clCreateBuffer},         {"read", opencl::Fn::clEnqueueReadBuffer},
+    {"transfer", opencl::Fn::clEnqueueReadBuffer}, {"query", opencl::Fn::clGetPlatformInfo},
+    {"device", opencl::Fn::clGetDeviceIDs},        {"context", opencl::Fn::clCreateContext},
+    {"kernel", opencl::Fn::clCreateKernel},        {"code", opencl::Fn::clGetPlatformIDs}};
+
+std::optional<opencl::Fn> call_behind(const rules::Entry& entry) {
+    for (const auto& [word, call] : calls_by_word) {
+        if (std::ranges::count(split(entry.id, "-"), word) > 0) {
+            return call;
+        }
+    }
     for (const std::string_view text : {entry.meaning, entry.fix, entry.causes}) {
         for (const std::string_view word : split(text, " .,;:()'")) {
             if (const auto function = opencl::find_function(word)) {
@@ -63,7 +78,7 @@ std::size_t teaching_weight(const Explanation& explanation, const Lab& lab) {
 std::vector<Explanation> explanations() {
     std::vector<Explanation> all(std::begin(error_explanations), std::end(error_explanations));
     for (const rules::Entry& entry : rules::catalogue()) {
-        all.push_back({entry, std::nullopt, first_call_named_in(entry)});
+        all.push_back({entry, std::nullopt, call_behind(entry)});
     }
     return all;
 }

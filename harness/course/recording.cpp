@@ -147,4 +147,12 @@ std::vector<rules::Finding> Recording::findings(std::set<std::uint64_t> intended
                            std::move(intended_failures), strict_leaks});
 }
 
+rules::Story Recording::story() const {
+    if (!reader_) {
+        return {};
+    }
+    trace::Reader again(trace_file.string());
+    return rules::tell_story(again, program_->symbols, program_->given_files);
+}
+
 } // namespace cllab::course

@@ -3,7 +3,7 @@
 #include "course/data.hpp"
 #include "launch/process.hpp"
 #include "launch/symbols.hpp"
-#include "rules/finding.hpp"
+#include "rules/story.hpp"
 #include "trace/plan.hpp"
 
 #include <set>
@@ -70,6 +70,7 @@ public:
 
     /// What the rules find.
     std::vector<rules::Finding> findings(std::set<std::uint64_t> intended_failures, bool strict_leaks) const;
+    rules::Story story() const;
 
 private:
     void read_calls();

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 
 namespace cllab::course {
 
@@ -38,12 +39,15 @@ struct TaskVerdict {
     double points() const { return status == Status::passed ? max_points : 0; }
 };
 
+struct RunDetail;
+
 struct LabVerdict {
     std::string id;
     std::string title;
     std::vector<TaskVerdict> tasks;
     std::filesystem::path folder;               ///< findings name files relative to this
     std::map<std::string, std::string> sources; ///< the text that was judged, by those names
+    std::shared_ptr<const RunDetail> detail;    ///< with CheckOptions::keep_detail, if the program ran
 
     Status status() const;
     double points() const;

@@ -9,7 +9,6 @@
 #include <algorithm>
 
 namespace cllab::report {
-namespace {
 
 std::string run_summary(const RunReport& run) {
     if (!run.outcome) {
@@ -27,8 +26,6 @@ std::string run_summary(const RunReport& run) {
         counted(run.calls, "OpenCL call"), run.profiles.empty() ? "" : " as " + join(run.profiles, ", "),
         run.outcome->succeeded() ? "" : "; the program " + launch::describe(*run.outcome, run.limits));
 }
-
-} // namespace
 
 std::string_view run_status(const RunReport& run) {
     if (!run.problem.empty()) {

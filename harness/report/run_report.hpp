@@ -2,6 +2,7 @@
 
 #include "launch/process.hpp"
 #include "report/text.hpp"
+#include "rules/story.hpp"
 
 namespace cllab::report {
 
@@ -14,11 +15,15 @@ struct RunReport {
     std::uint64_t calls = 0;
     std::vector<rules::Finding> findings;
     std::string problem; ///< why the program could not be judged, or not all of it
+    std::size_t processes = 0;
+    std::vector<rules::Story> stories; ///< for a page: of the first few processes
 };
 
 /// "passed", "failed", or "error" when there is a problem.
 std::string_view run_status(const RunReport& run);
 
+/// "1 error in 31 OpenCL calls"
+std::string run_summary(const RunReport& run);
 std::string run_text(const RunReport& run, Style style);
 std::string run_json(const RunReport& run);
 std::string run_junit(const RunReport& run);

@@ -1,0 +1,176 @@
+#include "report/html_pages.hpp"
+
+#include "report/html_story.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace cllab::report {
+namespace {
+
+constexpr std::size_t most_listed_files = 20;
+
+constexpr std::string_view story_style = R"css(
+nav { position: sticky; top: 0; z-index: 1; margin-top: 1.25rem; padding: .5rem 0; background: var(--paper);
+  border-bottom: 1px solid var(--line); }
+nav a { margin-right: 1.1rem; white-space: nowrap; display: inline-block; }
+[id] { scroll-margin-top: 3.5rem; }
+.source { margin: 0; padding: .5rem 0 .5rem 3.75rem; background: var(--card); border-radius: 6px; font: 13px/1.5 var(--mono); }
+.source li { padding: 0 .5rem; scroll-margin-top: 30vh; }
+.source li::marker { color: var(--faint); content: counter(list-item) " "; }
+.source code { white-space: pre-wrap; tab-size: 4; }
+.source p, .calls p { margin: 0; padding: .2rem 0 .3rem; font: 14px/1.5 system-ui, sans-serif; }
+.source :target { outline: 2px solid var(--accent); }
+li.error, tr.error, tr.leak { background: var(--bad-wash); }
+li.warning, tr.warning { background: var(--warn-wash); }
+li.note, tr.note { background: var(--accent-wash); }
+li .badge, .calls .badge { outline: 1px solid; }
+.calls td { font: 12.5px/1.5 var(--mono); vertical-align: top; padding: .15rem .6rem; }
+.calls td:nth-child(3) { width: 100%; overflow-wrap: anywhere; }
+.calls td:not(:nth-child(3)) { white-space: nowrap; color: var(--faint); }
+.calls tr.again td { font: italic 14px/2 system-ui, sans-serif; background: var(--card); white-space: normal; }
+.refused, .calls tr td.refused, .leak b { color: var(--bad); font-weight: 600; }
+.lives td { white-space: nowrap; }
+.lives td:nth-child(3) { width: 50%; }
+.life { height: 10px; min-width: 4px; border-radius: 5px; background: var(--accent); }
+.leak .life { border-radius: 5px 0 0 5px;
+  background: repeating-linear-gradient(135deg, var(--bad) 0 7px, var(--bad-wash) 7px 10px); }
+section > details, .lives, .figure { overflow-x: auto; }
+.figure { padding: .75rem; background: var(--card); border-radius: 6px; }
+.figure > svg { display: block; }
+svg text { fill: var(--ink); font: 12px var(--mono); }
+.timeline text { text-anchor: middle; }
+.timeline .head { font-weight: 700; }
+.timeline .small, .timeline .place, .timeline circle, .range text { fill: var(--faint); }
+.timeline .place { text-anchor: start; }
+.timeline a { fill: var(--accent); text-decoration: underline; }
+.lane { stroke: var(--line); stroke-width: 2; }
+.sent { stroke: var(--faint); stroke-dasharray: 2 4; }
+.command { fill: var(--accent-wash); stroke: var(--accent); }
+.wait { fill: var(--paper); stroke: var(--faint); }
+.broken { fill: var(--bad-wash); stroke: var(--bad); }
+.arrow { fill: none; stroke: var(--warn); stroke-width: 1.5; }
+.tip { fill: var(--warn); }
+.range text { font-size: 10px; }
+.range .item { fill: var(--accent); opacity: .45; }
+.range .right { fill: var(--good); opacity: .35; }
+.range .wrong { fill: var(--bad); stroke: var(--card); }
+.range .partly { fill: var(--warn); stroke: var(--card); }
+.range .missed { fill: none; stroke: var(--bad); }
+.range .idle { fill: none; stroke: var(--line); }
+.legend span { margin-right: 1rem; color: var(--faint); font-size: .9rem; }
+@media (max-width: 50rem) { .lives { display: block; } .calls td:nth-child(3) { min-width: 20rem; } }
+)css";
+
+using PageSections = std::vector<std::pair<std::string, std::string>>;
+
+/// The sections that have something to show, after links to them.
+std::string sections_html(const std::string& prefix, const PageSections& sections) {
+    std::string links;
+    std::string html;
+    for (const auto& [title, content] : sections) {
+        if (!content.empty()) {
+            const std::string id = prefix + replace_all(lower(title), " ", "-");
+            links += fmt::format("<a href=\"#{}\">{}</a> ", id, title);
+            html += fmt::format("<section><h3 id={}>{}</h3>\n{}</section>\n", id, title, content);
+        }
+    }
+    return html.empty() ? "" : fmt::format("<div><nav>{}</nav>\n{}</div>\n", links, html);
+}
+
+PageSections story_sections(const rules::Story& story, const std::vector<rules::Finding>& findings,
+                            const std::vector<course::WrongResult>& wrong, const AnchorLookup& anchor) {
+    return {{"NDRange", ranges_html(story, wrong, anchor)},
+            {"Queues", timeline_html(story, anchor)},
+            {"Objects", lives_html(story, anchor)},
+            {"Calls", calls_html(story, findings, anchor)}};
+}
+
+std::string checked_lab_html(const course::LabVerdict& lab, const std::string& prefix) {
+    const Listings listings(prefix, lab.sources);
+    std::vector<rules::Finding> findings;
+    for (const course::TaskVerdict& task : lab.tasks) {
+        findings.insert(findings.end(), task.findings.begin(),
+                        task.reason.empty() ? task.findings.end() : task.findings.begin());
+    }
+    PageSections sections;
+    if (const course::RunDetail* detail = lab.detail.get()) {
+        sections = story_sections(detail->story, findings, detail->wrong, listings.anchors());
+        sections.emplace_back(
+            "Output", detail->output.empty()
+                          ? ""
+                          : fmt::format("<pre>{}</pre>", escape_markup(shortened(detail->output, 20'000))));
+    }
+    sections.emplace_back("Source", listings.html(findings));
+    return lab_html(lab, listings.anchors()) + sections_html(prefix, sections);
+}
+
+std::map<std::string, std::string> sources_of_run(const RunReport& run,
+                                                  const std::vector<rules::Story>& stories) {
+    std::map<std::string, std::string> sources;
+    const auto add = [&](const rules::Location& where) {
+        if (!where.file.empty() && sources.size() < most_listed_files && !sources.contains(where.file)) {
+            sources[where.file] = source_on_disk(where.file);
+        }
+    };
+    for (const rules::Finding& finding : run.findings) {
+        add(finding.where);
+        for (const rules::Related& related : finding.related) {
+            add(related.where);
+        }
+    }
+    for (const rules::Story& story : stories) {
+        for (const rules::Location& place : story.places) {
+            add(place);
+        }
+    }
+    return sources;
+}
+
+} // namespace
+
+std::string check_html(const CheckReport& report) {
+    const std::string summary = check_summary_text(report, {});
+    std::string body =
+        fmt::format("<p>{}{}</p>\n", badge_html(course::status_name(course::overall_status(report.labs))),
+                    escape_markup(summary.substr(summary.find(':') + 1)));
+    for (std::size_t i = 0; i < report.labs.size(); ++i) {
+        const course::LabVerdict& lab = report.labs[i];
+        const std::string html = checked_lab_html(lab, fmt::format("lab{}-", i + 1));
+        body += report.labs.size() == 1
+                    ? html
+                    : fmt::format("<details><summary>{} <b>{}</b> {} <span "
+                                  "class=faint>{:g}/{:g}</span></summary>{}</details>\n",
+                                  badge_html(course::status_name(lab.status())), escape_markup(lab.id),
+                                  escape_markup(lab.title), lab.points(), lab.max_points(), html);
+    }
+    return html_page(report.labs.size() == 1 ? "cllab check " + report.labs[0].id : "cllab check", body,
+                     story_style);
+}
+
+std::string run_html(const RunReport& run) {
+    const std::vector<rules::Story>& stories = run.stories;
+    const std::size_t processes = run.processes;
+    const Listings listings("", sources_of_run(run, stories));
+    std::string body = fmt::format("<p>{} {}</p>\n", badge_html(run_status(run)),
+                                   escape_markup(run.problem.empty() ? run_summary(run) : run.problem));
+    body += run.findings.empty() ? "" : "<h2>Findings</h2>\n";
+    for (const rules::Finding& finding : run.findings) {
+        body += finding_html(finding, source_on_disk, listings.anchors());
+    }
+    PageSections sections;
+    for (std::size_t i = 0; i < stories.size(); ++i) {
+        for (auto& [title, html] : story_sections(stories[i], run.findings, {}, listings.anchors())) {
+            sections.emplace_back(processes == 1 ? title : fmt::format("{} of process {}", title, i + 1),
+                                  std::move(html));
+        }
+    }
+    sections.emplace_back("Source", listings.html(run.findings));
+    body += stories.empty() ? "" : "<h2>What the program did</h2>\n";
+    if (processes > stories.size()) {
+        body += fmt::format("<p>These are the first {} of {} processes.</p>", stories.size(), processes);
+    }
+    return html_page("cllab run " + run.program, body + sections_html("", sections), story_style);
+}
+
+} // namespace cllab::report

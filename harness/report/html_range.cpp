@@ -1,0 +1,276 @@
+// The NDRange of each launch as a grid of work-groups, with the wrong elements marked.
+#include "report/html_story.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace cllab::report {
+namespace {
+
+using Count = std::uint64_t;
+
+constexpr std::size_t most_ranges_shown = 8;
+constexpr Count most_cells = 4096;
+constexpr Count most_cells_across = 80;
+constexpr Count largest_drawn_range = Count{1} << 40;
+constexpr Count cell_pitch = 11;
+constexpr Count tile_gap = 7;
+constexpr Count tile_label_height = 14;
+
+Count divided_up(Count number, Count by) {
+    return (number + by - 1) / by;
+}
+
+/// Positions in two dimensions (a third is stacked below), drawn as cells that are set in tiles.
+/// A cell is one position and a tile a work-group; where that would be too many, a cell is whole work-groups.
+struct Grid {
+    Count width = 1;
+    Count height = 1;
+    Count cell_width = 1; ///< in positions
+    Count cell_height = 1;
+    Count tile_cells = 1; ///< of a grid of one row, which is wrapped
+    Count tile_width = 1; ///< in cells
+    Count tile_height = 1;
+
+    Count columns() const { return divided_up(width, cell_width); }
+    Count rows() const { return divided_up(height, cell_height); }
+    Count cell_at(Count x, Count y) const { return y / cell_height * columns() + x / cell_width; }
+    bool is_labelled() const { return height == 1 && tile_width >= 4; }
+
+    std::pair<Count, Count> pixel_of(Count cell) const {
+        Count x = cell % columns();
+        Count y = cell / columns();
+        const Count gap = tile_width * tile_height == 1 ? 1 : tile_gap;
+        if (height == 1) {
+            const Count across = std::max<Count>(1, most_cells_across / tile_width);
+            const Count tile = cell / tile_cells;
+            x = tile % across * tile_width + cell % tile_cells % tile_width;
+            y = tile / across * tile_height + cell % tile_cells / tile_width;
+        }
+        return {x * cell_pitch + x / tile_width * gap,
+                y * cell_pitch + y / tile_height * gap +
+                    (is_labelled() ? (y / tile_height + 1) * tile_label_height : 0)};
+    }
+};
+
+Grid grid_for(Count width, Count height, Count group_width, Count group_height) {
+    Grid grid{width, height};
+    if (width * height <= most_cells && (height == 1 || width <= 2 * most_cells_across)) {
+        grid.tile_cells = group_width;
+        grid.tile_width = height == 1 ? std::min<Count>(group_width, 16) : group_width;
+        grid.tile_height = height == 1 ? divided_up(group_width, grid.tile_width) : group_height;
+        return grid;
+    }
+    const Count most_across = height == 1 ? most_cells / 4 : 64;
+    grid.cell_width = group_width * divided_up(divided_up(width, group_width), most_across);
+    grid.cell_height = group_height * divided_up(divided_up(height, group_height), 64);
+    return grid;
+}
+
+/// A launch, a wrong result, or both where each element can be put at a work-item.
+struct Range {
+    Grid grid;
+    Count launched = 0;   ///< of the positions in a row, how many are work-items
+    Count data_width = 0; ///< elements in a row of the result
+    Count elements = 0;
+    std::vector<std::size_t> wrong;
+    bool has_groups = false;
+};
+
+/// The length of the result's rows, if it fills the launch but for padding within the last work-groups.
+std::optional<Count> row_length(const rules::Launch& launch, Count elements) {
+    const auto [width, height, depth] = launch.global;
+    const auto local = launch.local.value_or(std::array<Count, 3>{1, 1, 1});
+    if (launch.has_offset || (launch.local && elements < width * height * depth &&
+                              elements * local[0] * local[1] * local[2] == width * height * depth)) {
+        return std::nullopt;
+    }
+    if (height * depth == 1) {
+        return elements;
+    }
+    for (Count length = width; length > 0 && length + local[0] > width; --length) {
+        const Count rows = elements / length;
+        if (elements % length == 0 && rows <= height * depth &&
+            rows + (depth == 1 ? local[1] : 1) > height * depth) {
+            return length;
+        }
+    }
+    return std::nullopt;
+}
+
+Range range_of(const rules::Launch& launch, Count data_width) {
+    const Count height = launch.global[1] * launch.global[2];
+    const auto local = launch.local.value_or(std::array<Count, 3>{1, 1, 1});
+    return {.grid = grid_for(std::max(launch.global[0], data_width), height, local[0], local[1]),
+            .launched = launch.global[0],
+            .data_width = data_width,
+            .has_groups = launch.local.has_value()};
+}
+
+std::string_view cell_style(const Range& range, Count cell, Count wrong) {
+    const Grid& grid = range.grid;
+    const Count x = cell % grid.columns() * grid.cell_width;
+    const Count y = cell / grid.columns() * grid.cell_height;
+    if (range.elements == 0) {
+        return "item";
+    }
+    const Count data_height = range.elements / range.data_width;
+    if (x >= range.data_width || y >= data_height) {
+        return "idle";
+    }
+    const Count held =
+        std::min(grid.cell_width, range.data_width - x) * std::min(grid.cell_height, data_height - y);
+    return wrong == 0 ? "right" : x >= range.launched ? "missed" : wrong == held ? "wrong" : "partly";
+}
+
+std::string legend_html(const std::map<std::string_view, std::string>& paths) {
+    constexpr std::pair<std::string_view, std::string_view> meanings[] = {
+        {"right", "right"},
+        {"wrong", "wrong"},
+        {"partly", "partly wrong"},
+        {"missed", "wrong, and beyond the last work-item"},
+        {"idle", "work-items beyond the data"}};
+    std::string html;
+    for (const auto& [style, meaning] : meanings) {
+        if (paths.contains(style)) {
+            html +=
+                fmt::format("<span><svg class=range width=11 height=11 aria-hidden=true><path class={} "
+                            "d=\"M1 1h9v9h-9z{}\"/></svg> {}</span> ",
+                            style, style == "right" || style == "idle" ? "" : "m2 2l5 5m0-5l-5 5", meaning);
+        }
+    }
+    return html.empty() ? "" : fmt::format("<p class=legend>{}</p>", html);
+}
+
+std::string range_figure_html(const Range& range, const std::string& label) {
+    const Grid& grid = range.grid;
+    std::vector<Count> wrong(grid.columns() * grid.rows());
+    for (const std::size_t index : range.wrong) {
+        ++wrong.at(grid.cell_at(index % range.data_width, index / range.data_width));
+    }
+    std::map<std::string_view, std::string> paths;
+    std::string svg;
+    Count right = 0;
+    Count bottom = 0;
+    for (Count cell = 0; cell < wrong.size(); ++cell) {
+        const auto [x, y] = grid.pixel_of(cell);
+        right = std::max(right, x + cell_pitch);
+        bottom = std::max(bottom, y + cell_pitch);
+        // A cross as well as a colour, for those who cannot tell red from green.
+        paths[cell_style(range, cell, wrong[cell])] +=
+            fmt::format("M{} {}h9v9h-9z{}", x + 1, y + 1, wrong[cell] == 0 ? "" : "m2 2l5 5m0-5l-5 5");
+        if (grid.is_labelled() && cell % grid.tile_cells == 0) {
+            svg += fmt::format("<text x={} y={}>{}</text>", x + 1, y - 3,
+                               cell >= range.launched ? "no group"
+                                                      : fmt::format("group {}", cell / grid.tile_cells));
+        }
+    }
+    for (const auto& [style, path] : paths) {
+        svg += fmt::format("<path class={} d=\"{}\"/>\n", style, path);
+    }
+    return fmt::format("<div class=figure tabindex=0 role=img aria-label=\"{}\"><svg class=range width={} "
+                       "height={}>{}</svg></div>{}\n",
+                       escape_markup(label), right + 30, bottom, svg, legend_html(paths));
+}
+
+std::string sizes_text(const std::array<Count, 3>& sizes, std::size_t dimensions) {
+    std::vector<std::string> parts(dimensions);
+    std::transform(sizes.begin(), sizes.begin() + dimensions, parts.begin(), with_commas);
+    return join(parts, " × ");
+}
+
+std::string scale_text(const Range& range, std::string_view position) {
+    const Count each = range.grid.cell_width * range.grid.cell_height;
+    return each == 1 ? fmt::format("Each square is one {}.", position)
+                     : fmt::format("Each square is {}{}.", counted(each, position),
+                                   range.has_groups ? ", in whole work-groups" : "");
+}
+
+std::string wrongness_text(const course::WrongResult& result, const course::Comparison& found) {
+    return fmt::format("{} of {} of '{}' {} wrong; the first is at index {}: expected {}, got {}.",
+                       with_commas(found.wrong.size()), counted(found.compared, "element"), result.name,
+                       found.wrong.size() == 1 ? "is" : "are", found.wrong[0],
+                       course::element_text(result.expected.type, found.expected),
+                       course::element_text(result.expected.type, found.actual));
+}
+
+std::string launch_heading_html(const rules::Story& story, const rules::Launch& launch,
+                                const AnchorLookup& anchor) {
+    return fmt::format(
+        "<h4>Kernel <code>{}</code> <span class=faint>at <code>{}</code>{}</span></h4><p>{} work-items, in "
+        "work-groups of {}.{} ",
+        escape_markup(launch.kernel), short_place_html(story.place_of(launch.calls[0]), anchor),
+        launch.calls.size() > 1 ? fmt::format(", {} times", with_commas(launch.calls.size())) : "",
+        sizes_text(launch.global, launch.dimensions),
+        launch.local ? sizes_text(*launch.local, launch.dimensions) : "the driver's choosing",
+        launch.global[2] > 1 ? " The layers of the third dimension stand below each other." : "");
+}
+
+bool is_drawable(const rules::Launch& launch) {
+    const auto is_sane = [](const std::array<Count, 3>& sizes) {
+        const double product =
+            static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) * static_cast<double>(sizes[2]);
+        return product >= 1 && product <= static_cast<double>(largest_drawn_range);
+    };
+    return is_sane(launch.global) && (!launch.local || is_sane(*launch.local));
+}
+
+std::string wrong_range_html(const rules::Story& story, const course::WrongResult& result,
+                             const AnchorLookup& anchor, std::set<const rules::Launch*>& drawn) {
+    course::Comparison found =
+        course::compare(result.expected, result.first, result.actual, result.tolerance);
+    const std::string wrongness = wrongness_text(result, found);
+    const Count elements = result.expected.count;
+    const auto launch = std::ranges::find_if(story.launches, [&](const rules::Launch& candidate) {
+        return is_drawable(candidate) && std::ranges::count(candidate.calls, result.launch) > 0;
+    });
+    const bool is_whole = result.first == 0 && found.compared == elements;
+    const auto length =
+        launch != story.launches.end() && is_whole ? row_length(*launch, elements) : std::nullopt;
+    Range range = length ? range_of(*launch, *length)
+                         : Range{grid_for(found.compared, 1, 1, 1), found.compared, found.compared};
+    range.elements = found.compared;
+    range.wrong = std::move(found.wrong);
+    for (std::size_t& index : range.wrong) {
+        index -= result.first;
+    }
+    if (length) {
+        drawn.insert(&*launch);
+    }
+    const std::string heading =
+        length ? launch_heading_html(story, *launch, anchor) + scale_text(range, "work-item") +
+                     " Element <i>i</i> is drawn at work-item <i>i</i>."
+               : fmt::format("<h4>Data <code>{}</code></h4><p>{}", escape_markup(result.name),
+                             scale_text(range, "element"));
+    return fmt::format("{}</p><p class=refused>{}</p>{}", heading, escape_markup(wrongness),
+                       range_figure_html(range, wrongness));
+}
+
+} // namespace
+
+std::string ranges_html(const rules::Story& story, const std::vector<course::WrongResult>& wrong,
+                        const AnchorLookup& anchor) {
+    std::string html;
+    std::set<const rules::Launch*> drawn;
+    for (const course::WrongResult& result : wrong) {
+        html += wrong_range_html(story, result, anchor, drawn);
+    }
+    for (const rules::Launch& launch : story.launches) {
+        if (drawn.size() < most_ranges_shown && is_drawable(launch) && drawn.insert(&launch).second) {
+            const Range range = range_of(launch, 0);
+            html += fmt::format("{}{}</p>{}", launch_heading_html(story, launch, anchor),
+                                scale_text(range, "work-item"),
+                                range_figure_html(range, "The work-items of " + launch.kernel));
+        }
+    }
+    if (drawn.size() < story.launches.size()) {
+        html += fmt::format("<p>These are {} of {} different launches.</p>", drawn.size(),
+                            with_commas(story.launches.size()));
+    }
+    return html;
+}
+
+} // namespace cllab::report
