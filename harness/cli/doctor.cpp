@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "launch/checkup.hpp"
 #include "report/json.hpp"
+#include "report/text.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -1,5 +1,6 @@
 #include "grading/archive.hpp"
 
+#include "grading/utf8_locale.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -8,7 +9,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <clocale>
 #include <cstring>
 #include <fcntl.h>
 #include <memory>
@@ -59,24 +59,6 @@ void walk_folder(const fs::path& folder, const std::string& prefix,
         }
     }
 }
-
-/// libarchive gives names in the locale's encoding, and none at all where that cannot spell them.
-class Utf8Locale {
-public:
-    Utf8Locale() : utf8_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(::uselocale(utf8_)) {}
-    ~Utf8Locale() {
-        ::uselocale(before_);
-        if (utf8_ != nullptr) {
-            ::freelocale(utf8_);
-        }
-    }
-    Utf8Locale(const Utf8Locale&) = delete;
-    Utf8Locale& operator=(const Utf8Locale&) = delete;
-
-private:
-    locale_t utf8_;
-    locale_t before_;
-};
 
 [[noreturn]] void fail_on_archive(archive* reader) {
     const char* cause = archive_error_string(reader);

@@ -4,6 +4,7 @@
 #include "course/starter.hpp"
 #include "grading/export_files.hpp"
 #include "grading/gradescope_layout.hpp"
+#include "grading/utf8_locale.hpp"
 #include "support/error.hpp"
 #include "support/installation.hpp"
 #include "support/text.hpp"
@@ -13,7 +14,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <clocale>
 #include <ctime>
 #include <link.h>
 #include <memory>
@@ -84,32 +84,16 @@ WorkspaceFiles toml_headers() {
     return files;
 }
 
-/// libarchive takes names in the thread's locale, and marks them as UTF-8 only if that is.
-class Utf8Locale {
-public:
-    Utf8Locale() : locale_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(::uselocale(locale_)) {}
-    ~Utf8Locale() {
-        ::uselocale(before_);
-        if (locale_ != nullptr) {
-            ::freelocale(locale_);
-        }
-    }
-    Utf8Locale(const Utf8Locale&) = delete;
-    Utf8Locale& operator=(const Utf8Locale&) = delete;
-
-private:
-    locale_t locale_;
-    locale_t before_;
-};
-
 std::string zip_of(const WorkspaceFiles& files) {
     const Utf8Locale locale;
     std::string bytes;
-    const std::unique_ptr<archive, decltype(&archive_write_free)> zip(archive_write_new(), archive_write_free);
+    const std::unique_ptr<archive, decltype(&archive_write_free)> zip(archive_write_new(),
+                                                                      archive_write_free);
     const auto require = [&](la_ssize_t result) {
         if (result < 0) {
             const char* cause = archive_error_string(zip.get());
-            throw Error(fmt::format("cannot make the zip: {}", cause == nullptr ? "libarchive failed" : cause));
+            throw Error(
+                fmt::format("cannot make the zip: {}", cause == nullptr ? "libarchive failed" : cause));
         }
     };
     const auto append = [](archive*, void* sink, const void* block, std::size_t size) {
@@ -120,7 +104,8 @@ std::string zip_of(const WorkspaceFiles& files) {
     require(archive_write_set_bytes_in_last_block(zip.get(), 1));
     require(archive_write_open(zip.get(), &bytes, nullptr, append, nullptr));
     for (const auto& [path, file] : files) {
-        const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+        const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
+                                                                                  archive_entry_free);
         archive_entry_set_pathname(entry.get(), path.c_str());
         archive_entry_set_mode(entry.get(), AE_IFREG | (is_script(file.content) ? 0755 : 0644));
         archive_entry_set_size(entry.get(), static_cast<la_int64_t>(file.content.size()));
@@ -149,8 +134,9 @@ std::vector<course::Lab> export_autograder(const course::Course& course, const A
     }
     WorkspaceFiles files = {
         {"setup.sh", shipped_file("templates/gradescope/setup.sh")},
-        {"run_autograder", {replace_all(shipped_file("templates/gradescope/run_autograder").content, "@SECONDS@",
-                                        std::to_string(60 * options.minutes - spare_seconds))}},
+        {"run_autograder",
+         {replace_all(shipped_file("templates/gradescope/run_autograder").content, "@SECONDS@",
+                      std::to_string(60 * options.minutes - spare_seconds))}},
         {"packages.sh", shipped_file("scripts/packages.sh")},
         {autograder_settings_file, {autograder_settings_text(settings)}}};
     add_under(files, autograder_course_folder, course_with_solutions(course, labs));

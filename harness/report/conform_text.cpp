@@ -15,7 +15,6 @@ namespace {
 using conform::Case;
 using conform::Kind;
 using conform::Result;
-using conform::Status;
 
 using StatusCounts = std::array<std::size_t, std::size(conform::status_names)>;
 
@@ -88,13 +87,13 @@ std::string class_advice(const ConformReport& report, Style style) {
         } else if (test.kind != Kind::condition || test.expected.front() == "CL_SUCCESS") {
             ++others;
         } else {
-            fatal += result->status != Status::failed ? 1 : 0;
+            fatal += result->status != conform::Status::failed ? 1 : 0;
             accepted += result->observed == "CL_SUCCESS" ? 1 : 0;
         }
     }
     const Result* build = report.run.find("clBuildProgram.valid");
     std::string text;
-    if (build != nullptr && build->status == Status::unsupported) {
+    if (build != nullptr && build->status == conform::Status::unsupported) {
         text = style.paint(Colour::red, "A class cannot use this device:") + " it has no compiler.\n";
     } else if (broken.empty()) {
         text = style.paint(Colour::green, "A class can use this device:") +
@@ -121,7 +120,7 @@ std::string health_text(const ConformReport& report) {
     for (const Case& test : report.catalogue.cases) {
         if (const auto figure = report.run.health.find(test.id); figure != report.run.health.end()) {
             text += fmt::format("  {:36}{}{}\n", test.text,
-                                figure->second.status == Status::passed ? "" : "not measured: ",
+                                figure->second.status == conform::Status::passed ? "" : "not measured: ",
                                 printable(figure->second.observed));
         }
     }
@@ -232,7 +231,7 @@ std::string conform_junit(const ConformReport& report) {
         }
         JunitCase& added =
             suites.back().cases.emplace_back(JunitCase{test.id, Outcome::skipped, result->observed});
-        if (result->status == Status::passed) {
+        if (result->status == conform::Status::passed) {
             added.result = Outcome::passed;
         } else if (std::count(report.verdict.failing.begin(), report.verdict.failing.end(), &test) > 0) {
             added.result = Outcome::failure;

@@ -81,7 +81,7 @@ struct Range {
 };
 
 /// The length of the result's rows, if it fills the launch but for padding within the last work-groups.
-std::optional<Count> row_length(const rules::Launch& launch, Count elements) {
+std::optional<Count> row_length(const rules::StoryLaunch& launch, Count elements) {
     const auto [width, height, depth] = launch.global;
     const auto local = launch.local.value_or(std::array<Count, 3>{1, 1, 1});
     if (launch.has_offset || (launch.local && elements < width * height * depth &&
@@ -101,7 +101,7 @@ std::optional<Count> row_length(const rules::Launch& launch, Count elements) {
     return std::nullopt;
 }
 
-Range range_of(const rules::Launch& launch, Count data_width) {
+Range range_of(const rules::StoryLaunch& launch, Count data_width) {
     const Count height = launch.global[1] * launch.global[2];
     const auto local = launch.local.value_or(std::array<Count, 3>{1, 1, 1});
     return {.grid = grid_for(std::max(launch.global[0], data_width), height, local[0], local[1]),
@@ -197,7 +197,7 @@ std::string wrongness_text(const course::WrongResult& result, const course::Comp
                        course::element_text(result.expected.type, found.actual));
 }
 
-std::string launch_heading_html(const rules::Story& story, const rules::Launch& launch,
+std::string launch_heading_html(const rules::Story& story, const rules::StoryLaunch& launch,
                                 const AnchorLookup& anchor) {
     return fmt::format(
         "<h4>Kernel <code>{}</code> <span class=faint>at <code>{}</code>{}</span></h4><p>{} work-items, in "
@@ -209,7 +209,7 @@ std::string launch_heading_html(const rules::Story& story, const rules::Launch& 
         launch.global[2] > 1 ? " The layers of the third dimension stand below each other." : "");
 }
 
-bool is_drawable(const rules::Launch& launch) {
+bool is_drawable(const rules::StoryLaunch& launch) {
     const auto is_sane = [](const std::array<Count, 3>& sizes) {
         const double product =
             static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) * static_cast<double>(sizes[2]);
@@ -219,12 +219,12 @@ bool is_drawable(const rules::Launch& launch) {
 }
 
 std::string wrong_range_html(const rules::Story& story, const course::WrongResult& result,
-                             const AnchorLookup& anchor, std::set<const rules::Launch*>& drawn) {
+                             const AnchorLookup& anchor, std::set<const rules::StoryLaunch*>& drawn) {
     course::Comparison found =
         course::compare(result.expected, result.first, result.actual, result.tolerance);
     const std::string wrongness = wrongness_text(result, found);
     const Count elements = result.expected.count;
-    const auto launch = std::ranges::find_if(story.launches, [&](const rules::Launch& candidate) {
+    const auto launch = std::ranges::find_if(story.launches, [&](const rules::StoryLaunch& candidate) {
         return is_drawable(candidate) && std::ranges::count(candidate.calls, result.launch) > 0;
     });
     const bool is_whole = result.first == 0 && found.compared == elements;
@@ -254,11 +254,11 @@ std::string wrong_range_html(const rules::Story& story, const course::WrongResul
 std::string ranges_html(const rules::Story& story, const std::vector<course::WrongResult>& wrong,
                         const AnchorLookup& anchor) {
     std::string html;
-    std::set<const rules::Launch*> drawn;
+    std::set<const rules::StoryLaunch*> drawn;
     for (const course::WrongResult& result : wrong) {
         html += wrong_range_html(story, result, anchor, drawn);
     }
-    for (const rules::Launch& launch : story.launches) {
+    for (const rules::StoryLaunch& launch : story.launches) {
         if (drawn.size() < most_ranges_shown && is_drawable(launch) && drawn.insert(&launch).second) {
             const Range range = range_of(launch, 0);
             html += fmt::format("{}{}</p>{}", launch_heading_html(story, launch, anchor),

@@ -130,7 +130,8 @@ private:
     void add_launch(const Call& call) {
         const std::vector<Word> global = call.words("global_work_size");
         const std::vector<Word> local = call.words("local_work_size");
-        Launch launch{kernel_name(call), std::clamp<std::size_t>(global.size(), 1, 3), three_sizes(global)};
+        StoryLaunch launch{kernel_name(call), std::clamp<std::size_t>(global.size(), 1, 3),
+                           three_sizes(global)};
         if (!local.empty()) {
             launch.local = three_sizes(local);
         }

@@ -47,7 +47,7 @@ struct StoryQueue {
 };
 
 /// The launches of one kernel, from one place, with the same sizes.
-struct Launch {
+struct StoryLaunch {
     std::string kernel;
     std::size_t dimensions = 1;
     std::array<std::uint64_t, 3> global{1, 1, 1};
@@ -64,7 +64,7 @@ struct Story {
     std::vector<StoryQueue> queues;
     std::uint64_t moment_count = 0;
     std::vector<Moment> moments;
-    std::vector<Launch> launches;
+    std::vector<StoryLaunch> launches;
 
     const Location& place_of(std::uint64_t call) const { return places[calls[call].place]; }
 };
