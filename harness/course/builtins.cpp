@@ -72,19 +72,19 @@ Value subjects_of(std::uint32_t query, const Scope& scope) {
 
 Value match_series(const Values& arguments, Scope& scope) {
     const Value& expected = arguments[1];
-    const auto first = arguments.size() > 2 ? arguments[2].as_number() : std::nullopt;
-    if (arguments[0].kind != Value::Kind::bytes || expected.series == nullptr ||
-        (arguments.size() > 2 && first.value_or(-1) < 0)) {
+    const bool is_part = arguments.size() > 2;
+    const std::int64_t first = is_part ? arguments[2].as_number().value_or(-1) : 0;
+    if (arguments[0].kind != Value::Kind::bytes || expected.series == nullptr || first < 0) {
         return Value::of(false);
     }
-    const auto problem =
-        explain_mismatch(arguments[0].characters(), *expected.series, expected.tolerance, first);
+    const auto problem = explain_mismatch(arguments[0].characters(), *expected.series, expected.tolerance,
+                                          is_part ? std::optional<std::size_t>(first) : std::nullopt);
     if (problem) {
         scope.mismatch = {expected.text,
                           *problem,
                           expected.series,
                           expected.tolerance,
-                          static_cast<std::size_t>(first.value_or(0)),
+                          static_cast<std::size_t>(first),
                           std::string(arguments[0].characters())};
     }
     return Value::of(!problem);
