@@ -21,12 +21,11 @@ cllab_install_output(cllab.1 share/man/man1 manual)
 cllab_install_output(cllab share/bash-completion/completions "completion bash")
 cllab_install_output(_cllab share/zsh/vendor-completions "completion zsh")
 
-# fmt's soname differs from one distribution to the next, so the tarball brings its own copy.
+# The tarball brings every library but the C and C++ runtimes. An RPATH, unlike a RUNPATH, also finds theirs.
 set_target_properties(cllab PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/cllab/bundled" INSTALL_RPATH_USE_LINK_PATH ON)
-get_target_property(fmt_type fmt::fmt TYPE)
-if(fmt_type STREQUAL "SHARED_LIBRARY")
-    install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION lib/cllab/bundled COMPONENT bundled EXCLUDE_FROM_ALL)
-endif()
+target_link_options(cllab PRIVATE LINKER:--disable-new-dtags)
+install(RUNTIME_DEPENDENCY_SET cllab_needs LIBRARY DESTINATION lib/cllab/bundled COMPONENT bundled EXCLUDE_FROM_ALL
+    PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so")
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)

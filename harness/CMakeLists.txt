@@ -25,5 +25,5 @@ set_target_properties(cllab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINAR
 set_source_files_properties(cli/main.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS CLLAB_VERSION="${PROJECT_VERSION}")
 add_dependencies(cllab cllab-probe cllab-keeper cllab-warden cllab-list-devices cllab-try-driver)
-install(TARGETS cllab RUNTIME DESTINATION bin)
+install(TARGETS cllab RUNTIME_DEPENDENCY_SET cllab_needs RUNTIME DESTINATION bin)
 add_subdirectory(conform/suite)

@@ -21,6 +21,17 @@ ProgramOptions& program_options() {
     return *options;
 }
 
+/// With the option, NVIDIA's compiler writes assembly that does not parse for a kernel without arguments.
+bool assembler_refused(const Call& call, Chain next) {
+    if (call.code != CL_BUILD_PROGRAM_FAILURE) {
+        return false;
+    }
+    const Word program = call.get("program");
+    const auto device = trace::value_of<Word>(next.query(Fn::clGetProgramInfo, program, CL_PROGRAM_DEVICES));
+    const std::string log = next.query(Fn::clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+    return log.find("ptxas") != std::string::npos;
+}
+
 void build_with_argument_info(Call& call, Chain next) {
     const Word address = call.get("options");
     const std::string_view seen = address == 0 ? std::string_view("", 1) : readable_until_zero(address, 1, 1);
@@ -37,6 +48,10 @@ void build_with_argument_info(Call& call, Chain next) {
         program_options().as_given[call.get("program")] = given;
     }
     next(call);
+    if (call.get("options") != address && call.get("pfn_notify") == 0 && assembler_refused(call, next)) {
+        call.set("options", address);
+        next(call);
+    }
 }
 
 void answer_options_as_given(Call& call, Chain next) {

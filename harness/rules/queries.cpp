@@ -93,6 +93,8 @@ private:
         if (query == nullptr || query->is_array) {
             return;
         }
+        // Spare room is legal, and generic code leaves it on purpose. Only a line of the user's is suspect.
+        const bool suspect = !model.from_library(site_of(call)) && places.of(site_of(call)).where.line != 0;
         analysis.reject(
             call,
             {.rule = "query-size",
@@ -102,7 +104,7 @@ private:
              .help = fmt::format(
                  "half of the variable is not written: declare it as {}, or ask for the name that you meant",
                  query->type),
-             .severity = model.from_library(site_of(call)) ? Severity::note : Severity::warning});
+             .severity = suspect ? Severity::warning : Severity::note});
     }
 
     void unknown_name(const Call& call, std::string_view group) {
@@ -115,7 +117,11 @@ private:
                 query_group(other).empty() ? nullptr : opencl::find_constant(query_group(other), value);
             if (query != nullptr) {
                 // Asking for the size alone is how a program finds out whether a name is known.
-return analysis.reject(call, {.rule = "query-name", .message = fmt::format("{} is a query of {}", query->name, other.name), .help = fmt::format("call {} for it", other.name), .unavailable = call.arg("param_value") == 0});
+                return analysis.reject(
+                    call, {.rule = "query-name",
+                           .message = fmt::format("{} is a query of {}", query->name, other.name),
+                           .help = fmt::format("call {} for it", other.name),
+                           .unavailable = call.arg("param_value") == 0});
             }
         }
     }

@@ -107,7 +107,7 @@ cl_context create_with_wishes([[maybe_unused]] cl_device_id device,
     // BEGIN SOLUTION
     cl_int error = CL_SUCCESS;
     cl_context context = clCreateContext(wished, 1, &device, nullptr, nullptr, &error);
-    if (error == CL_INVALID_PROPERTY) {
+    if (error == CL_INVALID_PROPERTY || error == CL_INVALID_VALUE) { // NVIDIA's driver gives the second
         std::printf("the properties were refused (%s), so doing without\n", lab::error_name(error));
         context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error);
     }

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import tempfile
+import zlib
 
 import lit.formats
 
@@ -14,7 +16,8 @@ config.name = "cllab"
 config.suffixes = [".test"]
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.test_source_root = os.path.join(root, "tests", "lit")
-config.test_exec_root = os.path.join(build, "tests", "lit")
+# Outside the checkout, or cllab would take that for the course and write into it.
+config.test_exec_root = os.path.join(tempfile.gettempdir(), f"cllab-tests-{zlib.crc32(os.fsencode(build)):x}")
 
 # cllab, FileCheck, not, split-file and the helpers of tests/tools are commands.
 folders = [os.path.join(build, "bin"), os.path.join(root, "tests", "tools"), os.environ["PATH"]]

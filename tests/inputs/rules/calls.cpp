@@ -89,6 +89,7 @@ SCENARIO(refused_launch_retried) {
 }
 
 SCENARIO(refused_update_in_place_retried) {
+    std::memset(host, 0, bytes);
     const Buffer total = filled();
     const Kernel kernel = kernel_named("count");
     if (LAUNCH(queue, kernel, n) == CL_INVALID_KERNEL_ARGS) { // note: arg-not-set
