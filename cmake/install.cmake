@@ -24,8 +24,8 @@ cllab_install_output(_cllab share/zsh/vendor-completions "completion zsh")
 # The tarball brings every library but the C and C++ runtimes. An RPATH, unlike a RUNPATH, also finds theirs.
 set_target_properties(cllab PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/cllab/bundled" INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(cllab PRIVATE LINKER:--disable-new-dtags)
-install(RUNTIME_DEPENDENCY_SET cllab_needs LIBRARY DESTINATION lib/cllab/bundled COMPONENT bundled EXCLUDE_FROM_ALL
-    PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so")
+install(RUNTIME_DEPENDENCY_SET cllab_needs PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc[+][+]))[.]so"
+    LIBRARY DESTINATION lib/cllab/bundled COMPONENT bundled EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)

@@ -70,7 +70,9 @@ int main() {
                                                             {"CUSTOM", CL_DEVICE_TYPE_CUSTOM},
                                                             {"DEFAULT", CL_DEVICE_TYPE_DEFAULT}};
     for (const auto& [name, type] : types) {
-        std::printf("of type %s: %u\n", name, count_devices(steps.platform(), type));
+        if (type != CL_DEVICE_TYPE_CUSTOM || steps.knows_custom_devices()) {
+            std::printf("of type %s: %u\n", name, count_devices(steps.platform(), type));
+        }
     }
 
     if (cl_device_id chosen = choose_device(platforms)) {
