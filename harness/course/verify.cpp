@@ -140,6 +140,15 @@ bool has_all_evidence_for_a_task(const Lab& lab, const Scope& scope) {
     return false;
 }
 
+/// Given code leaves some codes unchecked, and adding those checks would be little work for the points.
+bool lacks_only_checks(const TaskVerdict& task) {
+    const auto is_of_the_sweep = [](const rules::Finding& finding) {
+        return !finding.fails() || finding.rule == "unchecked-return-code" || finding.rule == "crash-on-failure";
+    };
+    return task.status == Status::passed ||
+           (task.status == Status::failed && std::ranges::all_of(task.findings, is_of_the_sweep));
+}
+
 /// One run rules out most labs. Only those that it does not rule out get a whole check.
 Proof prove_given_earns_nothing(const Lab& lab, Answers starter, const std::vector<Lab>& others,
                                 CheckOptions options) {
@@ -169,7 +178,7 @@ Proof prove_given_earns_nothing(const Lab& lab, Answers starter, const std::vect
         CheckOptions against_other = options;
         against_other.golden = &golden;
         for (const TaskVerdict& task : check_lab(mixed, starter, against_other).tasks) {
-            if (task.status == Status::passed) {
+            if (lacks_only_checks(task)) {
                 problems.push_back(fmt::format("it earns the task '{}' of {}", task.id, other.id));
             }
         }

@@ -114,7 +114,8 @@ bool Gradebook::find_header() {
             const bool has_assignments =
                 std::any_of(headings.begin(), headings.end(),
                             [](const CsvCell& one) { return is_assignment_heading(one.text); });
-            const bool is_canvas = id != headings.end() || has_assignments;
+            // Some translations call Moodle's first column "ID". Canvas has the name before it.
+            const bool is_canvas = (id != headings.end() && id != headings.begin()) || has_assignments;
             layout_ = is_canvas ? Layout::canvas : Layout::moodle;
             id_column_ = id != headings.end() ? id - headings.begin() : is_canvas ? 1 : 0;
             while (!is_canvas && id_column_ < headings.size() &&

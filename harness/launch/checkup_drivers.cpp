@@ -140,10 +140,7 @@ std::optional<Diagnosis> why_it_does_not_load(const RegisteredDriver& driver, do
 }
 
 Machine survey_within(double seconds, const std::map<std::string, std::string>& environment) {
-    return survey_machine(environment, [seconds](Command command) {
-        command.limits.seconds = seconds;
-        return run(command);
-    });
+    return survey_machine(environment, run, seconds);
 }
 
 Machine survey_one_driver(const RegisteredDriver& driver, double seconds) {

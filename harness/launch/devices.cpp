@@ -57,10 +57,10 @@ bool matches_selector(const Device& device, const std::string& selector) {
 } // namespace
 
 Machine survey_machine(const std::map<std::string, std::string>& environment,
-                       const std::function<Outcome(const Command&)>& runner) {
+                       const std::function<Outcome(const Command&)>& runner, double seconds) {
     const Command command{.argv = {(private_dir() / "cllab-list-devices").string()},
                           .environment = environment,
-                          .limits = {.seconds = 30, .output_bytes = 1 << 20}};
+                          .limits = {.seconds = seconds, .output_bytes = 1 << 20}};
     const Outcome outcome = runner(command);
     Machine machine;
     for (const std::string_view line : lines_of(outcome.output)) {

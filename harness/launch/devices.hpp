@@ -29,7 +29,7 @@ struct Machine {
 
 /// Asks the installed drivers, in a process of their own.
 Machine survey_machine(const std::map<std::string, std::string>& environment = {},
-                       const std::function<Outcome(const Command&)>& runner = run);
+                       const std::function<Outcome(const Command&)>& runner = run, double seconds = 30);
 
 /// `selector` is an index, `cpu`, `gpu` or part of a name. Empty means CLLAB_DEVICE, or else the
 /// first device. Throws an Error that says what there is instead.
