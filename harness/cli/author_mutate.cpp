@@ -16,16 +16,22 @@
 namespace cllab::cli {
 namespace {
 
-constexpr std::string_view fate_names[] = {"caught", "equivalent", "invalid", "SURVIVED", "WRONG TASK", "NOT EQUIVALENT"};
+constexpr std::string_view fate_names[] = {"caught",   "equivalent", "invalid",
+                                           "SURVIVED", "WRONG TASK", "NOT EQUIVALENT"};
 
 /// A sample spreads over few labs, since each lab costs a check of its solution first.
 void keep_sample_of_labs(std::vector<course::Lab>& labs, std::size_t mutants, std::uint64_t seed) {
-    const auto rank = [&](const course::Lab& lab) { return course::checksum(fmt::format("{} {} sample", seed, lab.id)); };
-    std::sort(labs.begin(), labs.end(), [&](const course::Lab& a, const course::Lab& b) { return rank(a) < rank(b); });
+    const auto rank = [&](const course::Lab& lab) {
+        return course::checksum(fmt::format("{} {} sample", seed, lab.id));
+    };
+    std::sort(labs.begin(), labs.end(),
+              [&](const course::Lab& a, const course::Lab& b) { return rank(a) < rank(b); });
     labs.resize(std::min(labs.size(), (mutants + 3) / 4));
 }
 
-std::vector<const course::Mutant*> chosen_mutants(const Arguments& arguments, const course::Mutation& mutation, std::size_t most, std::uint64_t seed) {
+std::vector<const course::Mutant*> chosen_mutants(const Arguments& arguments,
+                                                  const course::Mutation& mutation, std::size_t most,
+                                                  std::uint64_t seed) {
     std::vector<const course::Mutant*> chosen;
     for (const course::Mutant& mutant : mutation.mutants()) {
         if (contains(mutant.name, arguments.text("--only"))) {
@@ -33,8 +39,11 @@ std::vector<const course::Mutant*> chosen_mutants(const Arguments& arguments, co
         }
     }
     if (chosen.size() > most) {
-        const auto rank = [&](const course::Mutant* mutant) { return course::checksum(fmt::format("{} {} sample", seed, mutant->name)); };
-        std::sort(chosen.begin(), chosen.end(), [&](const auto* a, const auto* b) { return rank(a) < rank(b); });
+        const auto rank = [&](const course::Mutant* mutant) {
+            return course::checksum(fmt::format("{} {} sample", seed, mutant->name));
+        };
+        std::sort(chosen.begin(), chosen.end(),
+                  [&](const auto* a, const auto* b) { return rank(a) < rank(b); });
         chosen.resize(most);
     }
     return chosen;
@@ -53,16 +62,21 @@ int run_mutate(const Arguments& arguments) {
     bool problems = false;
     for (const course::Lab& lab : labs) {
         const course::Mutation mutation(lab, options);
-        const auto mutants = chosen_mutants(arguments, mutation, (sample + labs.size() - 1) / labs.size(), options.seed);
-        deliver(arguments, STDOUT_FILENO, fmt::format("{}: {}\n", printable(lab.id), counted(mutants.size(), "mutant")));
+        const auto mutants =
+            chosen_mutants(arguments, mutation, (sample + labs.size() - 1) / labs.size(), options.seed);
+        deliver(arguments, STDOUT_FILENO,
+                fmt::format("{}: {}\n", printable(lab.id), counted(mutants.size(), "mutant")));
         parallel_for(mutants.size(), jobs, [&](std::size_t i) {
             const course::MutantResult result = mutation.judge(*mutants[i]);
             const std::lock_guard lock(mutex);
             ++counts.at(static_cast<std::size_t>(result.fate));
             problems = problems || result.is_problem();
             if (result.is_problem() || arguments.has("--verbose")) {
-                deliver(arguments, STDOUT_FILENO, printable(fmt::format("  {} {}:{}: {}{}{}\n", fate_names[static_cast<int>(result.fate)],
-                        course::solution_name(mutants[i]->file), mutants[i]->line, mutants[i]->name, result.detail.empty() ? "" : " -- ", result.detail)));
+                deliver(arguments, STDOUT_FILENO,
+                        printable(fmt::format(
+                            "  {} {}:{}: {}{}{}\n", fate_names[static_cast<int>(result.fate)],
+                            course::solution_name(mutants[i]->file), mutants[i]->line, mutants[i]->name,
+                            result.detail.empty() ? "" : " -- ", result.detail)));
             }
         });
     }
@@ -77,12 +91,13 @@ int run_mutate(const Arguments& arguments) {
     return problems ? exit_failed : exit_passed;
 }
 
-const Registration mutate_command({"author mutate", "Prove that wrong answers, derived from the solution, lose their points",
-     with_check_options({labs_option(),
-                         {"--sample", "N", "Judge about this many, chosen by --seed"},
-                         {"--only", "TEXT", "Judge those whose name holds this text"},
-                         {"--verbose", "", "List every mutant, not only the problems"}}),
-     run_mutate});
+const Registration
+    mutate_command({"author mutate", "Prove that wrong answers, derived from the solution, lose their points",
+                    with_check_options({labs_option(),
+                                        {"--sample", "N", "Judge about this many, chosen by --seed"},
+                                        {"--only", "TEXT", "Judge those whose name holds this text"},
+                                        {"--verbose", "", "List every mutant, not only the problems"}}),
+                    run_mutate});
 
 } // namespace
 } // namespace cllab::cli

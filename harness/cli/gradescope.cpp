@@ -11,7 +11,8 @@ namespace {
 
 int run_gradescope_prepare(const Arguments& arguments) {
     grading::Autograder(arguments.text("DIR")).prepare([&](const course::LabVerdict& lab) {
-        deliver(arguments, STDOUT_FILENO, fmt::format("{}: the reference solution earns {:g} points\n", lab.id, lab.points()));
+        deliver(arguments, STDOUT_FILENO,
+                fmt::format("{}: the reference solution earns {:g} points\n", lab.id, lab.points()));
     });
     return exit_passed;
 }
@@ -27,14 +28,19 @@ int run_gradescope_submission(const Arguments& arguments) {
 
 const Option autograder_option{.name = "DIR", .help = "/autograder", .required = true};
 
-const Registration gradescope_command({"gradescope", "What an exported autograder runs in Gradescope's container"});
+const Registration gradescope_command({"gradescope",
+                                       "What an exported autograder runs in Gradescope's container"});
 
-const Registration gradescope_prepare_command(
-    {"gradescope prepare", "Check the reference solutions, and warm the caches", {autograder_option}, run_gradescope_prepare});
+const Registration gradescope_prepare_command({"gradescope prepare",
+                                               "Check the reference solutions, and warm the caches",
+                                               {autograder_option},
+                                               run_gradescope_prepare});
 
 const Registration gradescope_run_command(
-    {"gradescope run", "Grade the submission",
-     {autograder_option, {"--seconds", "N", "The time for all labs together (default: 540)"}}, run_gradescope_submission});
+    {"gradescope run",
+     "Grade the submission",
+     {autograder_option, {"--seconds", "N", "The time for all labs together (default: 540)"}},
+     run_gradescope_submission});
 
 } // namespace
 } // namespace cllab::cli

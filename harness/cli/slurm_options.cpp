@@ -32,7 +32,8 @@ std::vector<std::string> task_command(const Arguments& arguments, unsigned jobs)
 
 } // namespace
 
-std::optional<grading::SlurmOptions> chosen_slurm_options(const Arguments& arguments, const grading::GradeOptions& grade) {
+std::optional<grading::SlurmOptions> chosen_slurm_options(const Arguments& arguments,
+                                                          const grading::GradeOptions& grade) {
     if (!arguments.has("--slurm")) {
         if (arguments.has("--tasks") || arguments.has("--sbatch")) {
             throw Error("--tasks and --sbatch go with --slurm");

@@ -6,6 +6,7 @@
 namespace cllab::cli {
 
 /// From the arguments of `cllab grade`; nothing without --slurm.
-std::optional<grading::SlurmOptions> chosen_slurm_options(const Arguments& arguments, const grading::GradeOptions& grade);
+std::optional<grading::SlurmOptions> chosen_slurm_options(const Arguments& arguments,
+                                                          const grading::GradeOptions& grade);
 
 } // namespace cllab::cli

@@ -22,9 +22,11 @@ std::string last_obstacle(const Case& test, const std::vector<Run>& runs) {
     std::string obstacle;
     std::ptrdiff_t furthest = -1;
     for (const Run& run : runs) {
-        if (const Result* result = run.find(test.id); result != nullptr && result->observed.starts_with(prefix)) {
+        if (const Result* result = run.find(test.id);
+            result != nullptr && result->observed.starts_with(prefix)) {
             const std::string need = result->observed.substr(prefix.size());
-            const std::ptrdiff_t place = std::find(test.needs.begin(), test.needs.end(), need) - test.needs.begin();
+            const std::ptrdiff_t place =
+                std::find(test.needs.begin(), test.needs.end(), need) - test.needs.begin();
             obstacle = place > furthest ? need : obstacle;
             furthest = std::max(furthest, place);
         }
@@ -40,16 +42,20 @@ std::string why_unobserved(const std::vector<const Case*>& cases, const std::vec
         for (const Run& run : runs) {
             const Result* result = run.find(test->id);
             if (result != nullptr && result->status != Status::unsupported) {
-                answers.insert(result->status == Status::crashed ? "a crash" : result->status == Status::timeout ? "a hang" : result->observed);
+                answers.insert(result->status == Status::crashed   ? "a crash"
+                               : result->status == Status::timeout ? "a hang"
+                                                                   : result->observed);
             }
         }
         needs.insert(last_obstacle(*test, runs));
     }
     needs.erase("");
     if (!answers.empty()) {
-        return fmt::format("The drivers that run the case answer with {}.", join({answers.begin(), answers.end()}, " or "));
+        return fmt::format("The drivers that run the case answer with {}.",
+                           join({answers.begin(), answers.end()}, " or "));
     }
-    return needs.empty() ? "No driver ran the case." : fmt::format("It takes {}.", join({needs.begin(), needs.end()}, ", or "));
+    return needs.empty() ? "No driver ran the case."
+                         : fmt::format("It takes {}.", join({needs.begin(), needs.end()}, ", or "));
 }
 
 } // namespace

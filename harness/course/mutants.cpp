@@ -35,7 +35,8 @@ std::string_view spelling_of(Tokens tokens) {
 
 /// The namespace before the name at `position`, if it has one. To the lexer, "::" is two tokens.
 std::size_t start_of_name(Tokens tokens, std::size_t position) {
-    return position >= 3 && tokens[position - 1] == ":" && tokens[position - 2] == ":" ? position - 3 : position;
+    return position >= 3 && tokens[position - 1] == ":" && tokens[position - 2] == ":" ? position - 3
+                                                                                       : position;
 }
 
 /// The next name of the same group, going round. Codes are left alone: comparing with a wrong one is
@@ -56,12 +57,16 @@ std::optional<std::string_view> line_printed_by(std::string_view format, std::st
     std::vector<std::string_view> literals;
     for (format = format.substr(0, format.rfind("\\n")); !format.empty();) {
         literals.push_back(format.substr(0, format.find('%')));
-        format.remove_prefix(std::min(format.find_first_of("sdugfx", literals.back().size()), format.size() - 1) + 1);
+        format.remove_prefix(
+            std::min(format.find_first_of("sdugfx", literals.back().size()), format.size() - 1) + 1);
     }
     for (const std::string_view line : lines_of(output)) {
         std::size_t at = 0;
-        const auto follows = [&](std::string_view literal) { return (at = line.find(literal, at)) != std::string_view::npos; };
-        if (!literals.empty() && line.starts_with(literals[0]) && std::all_of(literals.begin(), literals.end(), follows)) {
+        const auto follows = [&](std::string_view literal) {
+            return (at = line.find(literal, at)) != std::string_view::npos;
+        };
+        if (!literals.empty() && line.starts_with(literals[0]) &&
+            std::all_of(literals.begin(), literals.end(), follows)) {
             return line;
         }
     }
@@ -70,7 +75,8 @@ std::optional<std::string_view> line_printed_by(std::string_view format, std::st
 
 class Mutator {
 public:
-    Mutator(const std::string& file, std::string_view source, std::string_view output, std::vector<Mutant>& mutants)
+    Mutator(const std::string& file, std::string_view source, std::string_view output,
+            std::vector<Mutant>& mutants)
         : file_(file), source_(source), output_(output), tasks_(tasks_by_line(source)), mutants_(mutants) {}
 
     void run() {
@@ -81,10 +87,12 @@ public:
                 continue;
             }
             change_token(tokens.subspan(i, 1));
-            const std::size_t close = i + 1 < tokens.size() && tokens[i + 1] == "(" ? rules::closing(tokens, i + 1) : tokens.size();
+            const std::size_t close =
+                i + 1 < tokens.size() && tokens[i + 1] == "(" ? rules::closing(tokens, i + 1) : tokens.size();
             if (close < tokens.size() && tokens[i].is_name()) {
                 const std::size_t first = start_of_name(tokens, i);
-                change_call(tokens[i].text, tokens.subspan(first, close + 1 - first), rules::split_at(tokens.subspan(i + 2, close - i - 2), ","));
+                change_call(tokens[i].text, tokens.subspan(first, close + 1 - first),
+                            rules::split_at(tokens.subspan(i + 2, close - i - 2), ","));
             }
         }
     }
@@ -97,7 +105,8 @@ private:
         const std::string_view old = spelling_of(replaced);
         std::string text(source_);
         text.replace(old.data() - source_.data(), old.size(), replacement);
-        mutants_.push_back({ordinal == 1 ? name : fmt::format("{} #{}", name, ordinal), task, file_, replaced.front().line, std::move(text)});
+        mutants_.push_back({ordinal == 1 ? name : fmt::format("{} #{}", name, ordinal), task, file_,
+                            replaced.front().line, std::move(text)});
     }
 
     void change_token(Tokens token) {
@@ -110,7 +119,8 @@ private:
             return;
         }
         if (const auto number = parse_integer(text)) {
-            add(token, std::to_string(*number + 1), fmt::format("{} becomes {} in the kernel", text, *number + 1));
+            add(token, std::to_string(*number + 1),
+                fmt::format("{} becomes {} in the kernel", text, *number + 1));
         } else if (text == "<" || text == "+") {
             const char* other = text == "<" ? "<=" : "-";
             add(token, other, fmt::format("{} becomes {} in the kernel", text, other));
@@ -124,7 +134,8 @@ private:
         } else if (name == "release" || name == "barrier") {
             add(call, "(void)0", fmt::format("drop {}", name));
         } else if (name == "check" && arguments.size() == 2) {
-            add(call, fmt::format("(void)({})", spelling_of(arguments[0])), fmt::format("drop the check of {}", arguments[0][0].text));
+            add(call, fmt::format("(void)({})", spelling_of(arguments[0])),
+                fmt::format("drop the check of {}", arguments[0][0].text));
         } else if (name == "printf" && arguments.size() > 1) {
             print_constant(call, arguments[0][0].text);
         }
@@ -133,7 +144,8 @@ private:
     void print_constant(Tokens call, std::string_view quoted_format) {
         const std::string_view format = quoted_format.substr(1, quoted_format.size() - 2);
         if (const auto line = line_printed_by(format, output_)) {
-            add(call, fmt::format("std::puts(R\"line({})line\")", *line), fmt::format("print \"{}\" as a constant", format.substr(0, format.rfind("\\n"))));
+            add(call, fmt::format("std::puts(R\"line({})line\")", *line),
+                fmt::format("print \"{}\" as a constant", format.substr(0, format.rfind("\\n"))));
         }
     }
 
@@ -149,16 +161,21 @@ private:
                 change(fmt::format("({}) + 1", value), "add 1 to");
             } else if (absent) {
                 continue;
-            } else if (rules::is_one_of(param, "size arg_size param_value_size count num_events num_events_in_wait_list num_kernels")) {
+            } else if (rules::is_one_of(param, "size arg_size param_value_size count num_events "
+                                               "num_events_in_wait_list num_kernels")) {
                 change(fmt::format("({}) / 2", value), "halve");
             } else if (rules::is_one_of(param, "local_work_size lengths options pfn_notify host_ptr event")) {
                 change("nullptr", "leave out");
             }
         }
         const int global = function.index_of("global_work_size");
-        if (global >= 0 && arguments.size() == function.arity && spelling_of(arguments[global + 1]) != "nullptr") {
-            const Tokens both(arguments[global].data(), arguments[global + 1].data() + arguments[global + 1].size());
-            add(both, fmt::format("{}, {}", spelling_of(arguments[global + 1]), spelling_of(arguments[global])), "swap the global and local sizes");
+        if (global >= 0 && arguments.size() == function.arity &&
+            spelling_of(arguments[global + 1]) != "nullptr") {
+            const Tokens both(arguments[global].data(),
+                              arguments[global + 1].data() + arguments[global + 1].size());
+            add(both,
+                fmt::format("{}, {}", spelling_of(arguments[global + 1]), spelling_of(arguments[global])),
+                "swap the global and local sizes");
         }
     }
 

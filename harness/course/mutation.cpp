@@ -17,7 +17,8 @@ namespace {
 constexpr std::string_view equivalents_file = "solution.mutants.toml";
 
 const TaskVerdict& verdict_of_task(const LabVerdict& verdict, const std::string& id) {
-    const auto found = std::find_if(verdict.tasks.begin(), verdict.tasks.end(), [&](const TaskVerdict& task) { return task.id == id; });
+    const auto found = std::find_if(verdict.tasks.begin(), verdict.tasks.end(),
+                                    [&](const TaskVerdict& task) { return task.id == id; });
     if (found == verdict.tasks.end()) {
         throw Error(fmt::format("{} has a TODO({}), but no such task", verdict.id, id));
     }
@@ -35,12 +36,16 @@ std::string first_loss(const LabVerdict& verdict) {
 
 } // namespace
 
-Mutation::Mutation(const Lab& lab, CheckOptions options) : lab_(lab), options_(std::move(options)), solution_(solution_answers(lab)) {
+Mutation::Mutation(const Lab& lab, CheckOptions options)
+    : lab_(lab), options_(std::move(options)), solution_(solution_answers(lab)) {
     std::string output;
     CheckOptions listening = options_;
-    listening.on_plain_run = [&](const LabVerdict&, const Recording& plain) { output = plain.outcome.output; };
+    listening.on_plain_run = [&](const LabVerdict&, const Recording& plain) {
+        output = plain.outcome.output;
+    };
     if (const LabVerdict verdict = check_lab(lab, solution_, listening); verdict.status() != Status::passed) {
-        throw Error(fmt::format("the solution of {} must pass before it is mutated; {}", lab.id, first_loss(verdict)));
+        throw Error(fmt::format("the solution of {} must pass before it is mutated; {}", lab.id,
+                                first_loss(verdict)));
     }
     mutants_ = derive_mutants(solution_, output);
     read_equivalents();
@@ -52,14 +57,16 @@ void Mutation::read_equivalents() {
         return;
     }
     std::vector<std::string> names(mutants_.size());
-    std::transform(mutants_.begin(), mutants_.end(), names.begin(), [](const Mutant& mutant) { return mutant.name; });
+    std::transform(mutants_.begin(), mutants_.end(), names.begin(),
+                   [](const Mutant& mutant) { return mutant.name; });
     const Toml root = Toml::load(file, 1);
     root.allow_only({"format", "equivalent"});
     for (const Toml& entry : root.items("equivalent")) {
         entry.allow_only({"mutants", "reason"});
         for (const Toml& name : entry.items("mutants")) {
             if (std::find(names.begin(), names.end(), name.text()) == names.end()) {
-                name.fail(fmt::format("there is no mutant '{}'{}", name.text(), did_you_mean(name.text(), names)));
+                name.fail(
+                    fmt::format("there is no mutant '{}'{}", name.text(), did_you_mean(name.text(), names)));
             }
             equivalents_[name.text()] = entry.at("reason").text();
         }
@@ -93,11 +100,13 @@ MutantResult Mutation::judge(const Mutant& mutant) const {
     const LabVerdict verdict = verdict_on(mutant);
     const TaskVerdict& task = verdict_of_task(verdict, mutant.task);
     const auto listed = equivalents_.find(mutant.name);
-    if (task.status == Status::unsupported || (!task.findings.empty() && task.findings[0].rule == "compile-error")) {
+    if (task.status == Status::unsupported ||
+        (!task.findings.empty() && task.findings[0].rule == "compile-error")) {
         return {Fate::invalid, first_loss(verdict)};
     }
     if (verdict.status() == Status::passed) {
-        return listed == equivalents_.end() ? MutantResult{Fate::survived} : MutantResult{Fate::equivalent, listed->second};
+        return listed == equivalents_.end() ? MutantResult{Fate::survived}
+                                            : MutantResult{Fate::equivalent, listed->second};
     }
     if (listed != equivalents_.end()) {
         return {Fate::wrongly_listed, first_loss(verdict)};

@@ -28,7 +28,8 @@ std::vector<std::string> version_flags(std::string_view source) {
 /// Changes when the compiler, its flags or the headers that it would read do.
 std::string toolchain_identity(const std::vector<std::string>& argv, const fs::path& compiler) {
     std::string identity = join(argv, " ") + environment("CPATH") + environment("CPLUS_INCLUDE_PATH");
-    for (const fs::path& file : {compiler, fs::path("/usr/include/CL/cl.h"), fs::path("/usr/include/stdio.h")}) {
+    for (const fs::path& file :
+         {compiler, fs::path("/usr/include/CL/cl.h"), fs::path("/usr/include/stdio.h")}) {
         std::error_code missing;
         identity += std::to_string(fs::last_write_time(file, missing).time_since_epoch().count());
     }
@@ -63,14 +64,17 @@ void precompile(const fs::path& copy, std::string_view header, const std::vector
 
 } // namespace
 
-std::optional<fs::path> precompiled_copy(const std::string& name, std::string_view header, std::string_view source) {
+std::optional<fs::path> precompiled_copy(const std::string& name, std::string_view header,
+                                         std::string_view source) {
     const std::vector<std::string> flags = version_flags(source);
     const std::vector<std::string> argv = launch::precompile_command({"", name, "", flags}).argv;
     const fs::path compiler = fs::canonical(find_program(argv[0]).value_or(argv[0]));
     if (contains(compiler.filename().string(), "clang") || !contains(compiler.filename().string(), "g++")) {
         return std::nullopt;
     }
-    const fs::path folder = cache_dir() / "pch" / fmt::format("{:016x}", checksum(toolchain_identity(argv, compiler).append(header)));
+    const fs::path folder =
+        cache_dir() / "pch" /
+        fmt::format("{:016x}", checksum(toolchain_identity(argv, compiler).append(header)));
     const fs::path finished = folder / (name + ".gch");
     try {
         if (!fs::exists(finished)) {

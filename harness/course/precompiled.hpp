@@ -10,6 +10,7 @@ namespace cllab::course {
 /// GCC uses a precompiled header only in place of the source's own first #include of it, and only
 /// if the macros agree, so it can never hide a missing #include. Nothing of `source` but an OpenCL
 /// version number reaches the compiler here, so a submission cannot poison the cache.
-std::optional<fs::path> precompiled_copy(const std::string& name, std::string_view header, std::string_view source);
+std::optional<fs::path> precompiled_copy(const std::string& name, std::string_view header,
+                                         std::string_view source);
 
 } // namespace cllab::course

@@ -143,7 +143,8 @@ bool has_all_evidence_for_a_task(const Lab& lab, const Scope& scope) {
 /// Given code leaves some codes unchecked, and adding those checks would be little work for the points.
 bool lacks_only_checks(const TaskVerdict& task) {
     const auto is_of_the_sweep = [](const rules::Finding& finding) {
-        return !finding.fails() || finding.rule == "unchecked-return-code" || finding.rule == "crash-on-failure";
+        return !finding.fails() || finding.rule == "unchecked-return-code" ||
+               finding.rule == "crash-on-failure";
     };
     return task.status == Status::passed ||
            (task.status == Status::failed && std::ranges::all_of(task.findings, is_of_the_sweep));

@@ -315,7 +315,9 @@ std::vector<Submission> read_download(const fs::path& download, const DownloadOp
 
 Submission read_submission(const fs::path& folder, const DownloadOptions& options) {
     Unpacker unpacker({}, options);
-    for_each_entry(folder, [&](const Entry& entry) { unpacker.take(entry, {.path = parts_of(entry.name, options.names_encoding)}); });
+    for_each_entry(folder, [&](const Entry& entry) {
+        unpacker.take(entry, {.path = parts_of(entry.name, options.names_encoding)});
+    });
     return std::move(unpacker.submission);
 }
 

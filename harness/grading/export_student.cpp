@@ -43,10 +43,11 @@ WorkspaceFiles harness_of_kit() {
 
 course::WorkspaceFile kit_readme(const course::Course& course) {
     std::string text = shipped_file("templates/student/README.md").content;
-    text = replace_all(text, "@SETUP@",
-                       has_harness_sources()
-                           ? "The first run of `./cllab` offers to install what is missing, and builds the checker."
-                           : "Install the cllab package that your instructor gave you first; `./cllab` runs it.");
+    text = replace_all(
+        text, "@SETUP@",
+        has_harness_sources()
+            ? "The first run of `./cllab` offers to install what is missing, and builds the checker."
+            : "Install the cllab package that your instructor gave you first; `./cllab` runs it.");
     text = replace_all(text, "@LAB@", course.labs.front().id);
     text = replace_all(text, "@FOLDER@", course.labs.front().folder.string());
     return {replace_all(text, "@TITLE@", course.title.empty() ? "OpenCL labs" : course.title)};
@@ -57,7 +58,8 @@ course::WorkspaceFile kit_readme(const course::Course& course) {
 void export_student_kit(const course::Course& course, const fs::path& destination) {
     // An earlier kit may hold a lab that has been withdrawn since, or an answer that was tried in it.
     if (fs::exists(destination) && !(fs::is_directory(destination) && fs::is_empty(destination))) {
-        throw Error(fmt::format("{} is in the way; a kit goes into a new or empty folder", destination.string()));
+        throw Error(
+            fmt::format("{} is in the way; a kit goes into a new or empty folder", destination.string()));
     }
     WorkspaceFiles files = standalone_course(course);
     files.merge(harness_of_kit());

@@ -29,14 +29,16 @@ struct OutOfTime {};
 void require_all_points(const course::LabVerdict& verdict) {
     for (const course::TaskVerdict& task : verdict.tasks) {
         if (task.status != course::Status::passed && task.status != course::Status::unsupported) {
-            throw Error(fmt::format("the reference solution of {} fails the task '{}' in this image: {}", verdict.id, task.id,
-                                    task.findings.empty() ? task.reason : task.findings[0].message + "\n" + task.findings[0].detail));
+            throw Error(fmt::format(
+                "the reference solution of {} fails the task '{}' in this image: {}", verdict.id, task.id,
+                task.findings.empty() ? task.reason
+                                      : task.findings[0].message + "\n" + task.findings[0].detail));
         }
     }
 }
 
-std::vector<HandIn> uploaded_answers(const fs::path& folder, const course::Course& course, const std::vector<course::Lab>& labs,
-                                     std::vector<std::string>& notes) {
+std::vector<HandIn> uploaded_answers(const fs::path& folder, const course::Course& course,
+                                     const std::vector<course::Lab>& labs, std::vector<std::string>& notes) {
     DownloadOptions reading{course.labs};
     for (const course::Lab& lab : labs) {
         for (const std::string& answer : lab.answers) {
@@ -44,7 +46,8 @@ std::vector<HandIn> uploaded_answers(const fs::path& folder, const course::Cours
         }
     }
     Problems problems;
-    std::vector<HandIn> hand_ins = AnswerChooser(labs, course.labs).choose(read_submission(folder, reading), problems);
+    std::vector<HandIn> hand_ins =
+        AnswerChooser(labs, course.labs).choose(read_submission(folder, reading), problems);
     for (const Problem& problem : problems) {
         notes.push_back(problem.lab.empty() ? problem.message : problem.lab + ": " + problem.message);
     }
@@ -83,7 +86,8 @@ course::DataSet Autograder::expected_for(const course::Lab& lab) const {
 
 course::CheckOptions Autograder::options_for(const StudentUser& user, Clock::time_point deadline) const {
     course::CheckOptions options{.target = target_, .seed = seed_, .seconds = autograder_run_seconds};
-    options.confine = [&user, deadline](launch::Command command, const fs::path& stage, const std::vector<fs::path>& writable) {
+    options.confine = [&user, deadline](launch::Command command, const fs::path& stage,
+                                        const std::vector<fs::path>& writable) {
         const double left = std::chrono::duration<double>(deadline - Clock::now()).count();
         const bool cut_short = left < command.limits.seconds;
         command.limits.seconds = std::clamp(left, 0.001, command.limits.seconds);
@@ -96,9 +100,10 @@ course::CheckOptions Autograder::options_for(const StudentUser& user, Clock::tim
     return options;
 }
 
-course::LabVerdict Autograder::check_within(const course::Lab& lab, const course::Answers& answers, const StudentUser& user,
-                                            double seconds) const {
-    const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+course::LabVerdict Autograder::check_within(const course::Lab& lab, const course::Answers& answers,
+                                            const StudentUser& user, double seconds) const {
+    const auto deadline =
+        Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
     try {
         const course::DataSet expected = expected_for(lab);
         course::CheckOptions options = options_for(user, deadline);
@@ -107,14 +112,17 @@ course::LabVerdict Autograder::check_within(const course::Lab& lab, const course
         verdict.folder = lab.folder;
         return verdict;
     } catch (const OutOfTime&) {
-        return not_handed_in(lab, fmt::format("checking this lab took more than its share of the autograder's time, {:.0f} s; "
-                                               "look for a loop or a wait that does not end", seconds));
+        return not_handed_in(
+            lab, fmt::format("checking this lab took more than its share of the autograder's time, {:.0f} s; "
+                             "look for a loop or a wait that does not end",
+                             seconds));
     } catch (const Cancelled&) {
         throw;
     } catch (const std::exception& error) {
         fmt::print(stderr, "cllab: {}: {}\n", lab.id, printable(error.what()));
         // The cause may quote the reference solution, so it is for the staff's log alone.
-        return course::unjudged(lab, "the autograder failed on this lab; tell your instructor, whose log has the cause");
+        return course::unjudged(
+            lab, "the autograder failed on this lab; tell your instructor, whose log has the cause");
     }
 }
 
@@ -128,7 +136,8 @@ void Autograder::prepare(const std::function<void(const course::LabVerdict&)>& o
         const course::LabVerdict verdict = check_within(lab, solution, reference, reference_seconds);
         require_all_points(verdict);
         const course::CheckOptions options = options_for(student, Clock::time_point::max());
-        course::Stage stage(lab, without_secret_kernels(lab, solution), course::make_inputs(lab, seed_), options);
+        course::Stage stage(lab, without_secret_kernels(lab, solution), course::make_inputs(lab, seed_),
+                            options);
         if (!stage.compile()) {
             stage.run({});
         }
@@ -145,7 +154,8 @@ void Autograder::grade(double seconds, const std::function<void(const Autograder
     for (std::size_t i = 0; i < labs_.size(); ++i) {
         if (hand_ins[i].state == HandIn::State::present) {
             waiting.push_back(i);
-            results.labs.push_back(course::unjudged(labs_[i], "the autograder was stopped before it had graded this lab"));
+            results.labs.push_back(
+                course::unjudged(labs_[i], "the autograder was stopped before it had graded this lab"));
         } else {
             results.labs.push_back(not_handed_in(labs_[i], hand_ins[i].reason));
         }
@@ -154,7 +164,8 @@ void Autograder::grade(double seconds, const std::function<void(const Autograder
     for (std::size_t done = 0; done < waiting.size(); ++done) {
         const std::size_t i = waiting[done];
         const auto others = static_cast<double>(waiting.size() - done - 1);
-        const double share = std::max(0.0, seconds - results.seconds) * shares_per_lab / (shares_per_lab + others);
+        const double share =
+            std::max(0.0, seconds - results.seconds) * shares_per_lab / (shares_per_lab + others);
         results.labs[i] = check_within(labs_[i], hand_ins[i].answers, user, share);
         results.seconds = std::chrono::duration<double>(Clock::now() - start).count();
         on_change(results);

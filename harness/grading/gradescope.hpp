@@ -24,7 +24,8 @@ public:
     /// Leaves the precompiled header and the given kernels in their caches.
     void prepare(const std::function<void(const course::LabVerdict&)>& on_passed) const;
 
-    /// Grades submission/ within `seconds`. `on_change` hears the results before the first lab and after each.
+    /// Grades submission/ within `seconds`. `on_change` hears the results before the first lab and after
+    /// each.
     void grade(double seconds, const std::function<void(const AutograderResults&)>& on_change) const;
 
 private:
@@ -32,7 +33,8 @@ private:
 
     course::DataSet expected_for(const course::Lab& lab) const;
     course::CheckOptions options_for(const StudentUser& user, Clock::time_point deadline) const;
-    course::LabVerdict check_within(const course::Lab& lab, const course::Answers& answers, const StudentUser& user, double seconds) const;
+    course::LabVerdict check_within(const course::Lab& lab, const course::Answers& answers,
+                                    const StudentUser& user, double seconds) const;
     StudentUser student_user(const fs::path& home) const;
 
     fs::path top_;

@@ -67,18 +67,21 @@ StudentUser::StudentUser(fs::path home, const std::vector<fs::path>& secret)
 
 void StudentUser::run_trial(const std::vector<fs::path>& secret) const {
     const ScratchDir stage;
-    launch::Command command{.argv = {"sh", "-c", R"(ls "$0" "$HOME" && for folder; do ! cd "$folder" || exit 1; done)",
+    launch::Command command{.argv = {"sh", "-c",
+                                     R"(ls "$0" "$HOME" && for folder; do ! cd "$folder" || exit 1; done)",
                                      private_dir() / "probe"},
                             .directory = stage.path(),
                             .limits = {.seconds = 60}};
     command.argv.insert(command.argv.end(), secret.begin(), secret.end());
     if (const launch::Outcome outcome = run(command, stage.path(), {}); !outcome.succeeded()) {
         throw Error(fmt::format("student code cannot be run as another user: a trial {}: {}",
-                                launch::describe(outcome, command.limits), shortened(trim(outcome.output), 400)));
+                                launch::describe(outcome, command.limits),
+                                shortened(trim(outcome.output), 400)));
     }
 }
 
-launch::Outcome StudentUser::run(const launch::Command& command, const fs::path& stage, const std::vector<fs::path>& writable) const {
+launch::Outcome StudentUser::run(const launch::Command& command, const fs::path& stage,
+                                 const std::vector<fs::path>& writable) const {
     fs::permissions(stage, fs::perms::others_read | fs::perms::others_exec, fs::perm_options::add);
     for (const fs::path& folder : writable) {
         set_owner_of_tree(folder, id_);
@@ -94,12 +97,18 @@ launch::Outcome StudentUser::run(const launch::Command& command, const fs::path&
 }
 
 launch::Command StudentUser::as_student(launch::Command command) const {
-    std::vector<std::string> argv = {"prlimit", fmt::format("--data={}", most_student_memory),
-                                     fmt::format("--nproc={}", most_student_processes), "setpriv",
-                                     fmt::format("--reuid={}", id_), fmt::format("--regid={}", id_),
-                                     "--clear-groups", "--no-new-privs", "env"};
+    std::vector<std::string> argv = {"prlimit",
+                                     fmt::format("--data={}", most_student_memory),
+                                     fmt::format("--nproc={}", most_student_processes),
+                                     "setpriv",
+                                     fmt::format("--reuid={}", id_),
+                                     fmt::format("--regid={}", id_),
+                                     "--clear-groups",
+                                     "--no-new-privs",
+                                     "env"};
     // Set after root is given up, so that the probe is loaded into the program alone.
-    std::map<std::string, std::string> variables = std::exchange(command.environment, {{"PATH", environment("PATH")}});
+    std::map<std::string, std::string> variables =
+        std::exchange(command.environment, {{"PATH", environment("PATH")}});
     variables.merge(launch::cache_variables(home_));
     variables.merge(small_driver_variables());
     variables.insert({{"HOME", home_}, {"TMPDIR", home_}});

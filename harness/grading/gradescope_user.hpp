@@ -17,7 +17,8 @@ public:
     StudentUser(fs::path home, const std::vector<fs::path>& secret);
 
     /// Runs a command that may read `stage` and write to the new folders `writable`. One at a time.
-    launch::Outcome run(const launch::Command& command, const fs::path& stage, const std::vector<fs::path>& writable) const;
+    launch::Outcome run(const launch::Command& command, const fs::path& stage,
+                        const std::vector<fs::path>& writable) const;
 
 private:
     launch::Command as_student(launch::Command command) const;

@@ -21,7 +21,8 @@ constexpr std::chrono::milliseconds longest_between_polls = 20s;
 constexpr std::chrono::minutes longest_controller_outage{15};
 
 launch::Outcome run_slurm_tool(std::vector<std::string> argv) {
-    return launch::run({.argv = std::move(argv), .environment = {{"LC_ALL", "C"}}, .limits = {.seconds = 300}});
+    return launch::run(
+        {.argv = std::move(argv), .environment = {{"LC_ALL", "C"}}, .limits = {.seconds = 300}});
 }
 
 /// Sites have sbatch print notices around the line "ID" or "ID;CLUSTER".
@@ -39,7 +40,8 @@ std::string job_id_in(std::string_view output) {
 std::string states_in(std::string_view listing) {
     std::map<std::string, int> counts;
     for (const std::string_view line : lines_of(listing)) {
-        if (const std::vector<std::string_view> fields = split(line, "|"); fields.size() > 2 && fields[0] == "task") {
+        if (const std::vector<std::string_view> fields = split(line, "|");
+            fields.size() > 2 && fields[0] == "task") {
             ++counts[fields[1] == "PENDING" ? fmt::format("pending ({})", fields[2]) : lower(fields[1])];
         }
     }
@@ -59,15 +61,16 @@ void pause_for(std::chrono::milliseconds time) {
 
 } // namespace
 
-SlurmArray::SlurmArray(const std::string& script, const std::vector<std::size_t>& indexes, const fs::path& folder,
-                       const std::vector<std::string>& sbatch_options)
+SlurmArray::SlurmArray(const std::string& script, const std::vector<std::size_t>& indexes,
+                       const fs::path& folder, const std::vector<std::string>& sbatch_options)
     : folder_(fs::absolute(folder)) {
     if (!find_program("sbatch") || !find_program("squeue")) {
         throw Error("--slurm needs sbatch and squeue on the PATH; run it on a login node of the cluster");
     }
     write_file(folder_ / "task.sh", script);
     std::vector<std::string> numbers(indexes.size());
-    std::transform(indexes.begin(), indexes.end(), numbers.begin(), [](std::size_t index) { return std::to_string(index); });
+    std::transform(indexes.begin(), indexes.end(), numbers.begin(),
+                   [](std::size_t index) { return std::to_string(index); });
     // Of two options Slurm takes the later, so the user's may change the first few and not the rest.
     std::vector<std::string> argv = {"sbatch", "--job-name=cllab-grade", "--ntasks=1", "--export=ALL"};
     argv.insert(argv.end(), sbatch_options.begin(), sbatch_options.end());
@@ -93,12 +96,14 @@ fs::path SlurmArray::log(std::size_t index) const {
 
 void SlurmArray::wait(const std::function<void(const std::string&)>& on_states) {
     auto answered = std::chrono::steady_clock::now();
-    for (std::chrono::milliseconds pause = 500ms; !ended_; pause = std::min(pause * 9 / 8, longest_between_polls)) {
+    for (std::chrono::milliseconds pause = 500ms; !ended_;
+         pause = std::min(pause * 9 / 8, longest_between_polls)) {
         pause_for(pause);
         // Without the user's SQUEUE_ variables, which could hide the tasks.
         const launch::Outcome outcome =
-            run_slurm_tool({"env", "-u", "SQUEUE_STATES", "-u", "SQUEUE_PARTITION", "-u", "SQUEUE_ACCOUNT", "-u", "SQUEUE_USERS", "-u", "SQUEUE_NAMES",
-                            "squeue", "--noheader", "--all", "--array", "--format=task|%T|%r", "--jobs=" + id_});
+            run_slurm_tool({"env", "-u", "SQUEUE_STATES", "-u", "SQUEUE_PARTITION", "-u", "SQUEUE_ACCOUNT",
+                            "-u", "SQUEUE_USERS", "-u", "SQUEUE_NAMES", "squeue", "--noheader", "--all",
+                            "--array", "--format=task|%T|%r", "--jobs=" + id_});
         // The controller forgets a job some minutes after its end.
         if (outcome.succeeded() || contains(outcome.output, "Invalid job id")) {
             answered = std::chrono::steady_clock::now();

@@ -20,7 +20,8 @@ public:
     const std::string& id() const { return id_; }
     fs::path log(std::size_t index) const;
 
-    /// Until no task is in the queue, however they ended. `on_states` hears "2 pending (Resources), 4 running".
+    /// Until no task is in the queue, however they ended. `on_states` hears "2 pending (Resources), 4
+    /// running".
     void wait(const std::function<void(const std::string&)>& on_states);
 
 private:

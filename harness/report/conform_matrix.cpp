@@ -231,10 +231,10 @@ std::string matrix_markdown(const Matrix& matrix) {
 std::string matrix_html(const Matrix& matrix) {
     std::vector<std::string> heads = run_names("expected", matrix.runs);
     heads.insert(heads.begin(), "case");
-    std::string text = fmt::format(
-        "<p>{}</p>\n{}{}<h2>{}</h2>\n<p>{}</p>\n<table>\n{}", not_certification,
-        html_plain_table(drivers_table(matrix.runs)), html_plain_table(totals_table(matrix)),
-        counted(matrix.rows.size(), "case"), matrix_legend, html_cells("th", heads));
+    std::string text =
+        fmt::format("<p>{}</p>\n{}{}<h2>{}</h2>\n<p>{}</p>\n<table>\n{}", not_certification,
+                    html_plain_table(drivers_table(matrix.runs)), html_plain_table(totals_table(matrix)),
+                    counted(matrix.rows.size(), "case"), matrix_legend, html_cells("th", heads));
     for (const Matrix::Row& row : matrix.rows) {
         text += html_case_row(row);
     }

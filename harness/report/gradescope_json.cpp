@@ -21,7 +21,9 @@ Json gradescope_test(const course::TaskVerdict& task, const course::LabVerdict& 
         test["score"] = points_json(task.points());
         test["max_score"] = points_json(task.max_points);
     }
-    test["status"] = task.status == course::Status::passed || task.status == course::Status::unsupported ? "passed" : "failed";
+    test["status"] = task.status == course::Status::passed || task.status == course::Status::unsupported
+                         ? "passed"
+                         : "failed";
     test["output"] = shortened(task_text(task, lab, {}), longest_gradescope_output);
     return test;
 }
@@ -37,9 +39,11 @@ std::string gradescope_json_text(const grading::AutograderResults& results) {
             tests.push_back(gradescope_test(task, lab));
         }
         score += lab.points();
-        summary += lab.status() == course::Status::error
-                       ? fmt::format("{}: NOT GRADED; submit again, and tell your instructor if it happens twice\n", lab.id)
-                       : fmt::format("{}: {:g} of {:g} points\n", lab.id, lab.points(), lab.max_points());
+        summary +=
+            lab.status() == course::Status::error
+                ? fmt::format("{}: NOT GRADED; submit again, and tell your instructor if it happens twice\n",
+                              lab.id)
+                : fmt::format("{}: {:g} of {:g} points\n", lab.id, lab.points(), lab.max_points());
     }
     for (const std::string& note : results.notes) {
         summary += "\n" + note;

@@ -178,14 +178,16 @@ private:
     }
 
     bool is_written_too(const Access& access) const {
-        return std::ranges::any_of(analysis.accesses, [&](const Access& other) { return other.memory == access.memory && other.writes; });
+        return std::ranges::any_of(analysis.accesses, [&](const Access& other) {
+            return other.memory == access.memory && other.writes;
+        });
     }
 
     void check_read(const Call& call, const Access& access) {
         const bool by_host = call.has("ptr") || call.has("map_flags");
         Object& memory = root(*access.memory);
         // A launch that updates the buffer in place may be the retry, or a fallback.
-if (memory.spoiled_by && access.sure && (is_blank(access) || !is_written_too(access))) {
+        if (memory.spoiled_by && access.sure && (is_blank(access) || !is_written_too(access))) {
             return analysis.follows_from(call, *memory.spoiled_by);
         }
         const bool judged =

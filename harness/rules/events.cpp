@@ -22,7 +22,8 @@ constexpr Entry event_entries[] = {
      "list's place; a user event is set twice.",
      "Pass 0 and NULL for no events, and otherwise their number and address."},
     {"context-arguments", "The devices, properties or callback of a new context are not valid.",
-     "The list of devices is empty; the properties lack their closing 0, or name something that this platform does not know; user_data comes without a callback.",
+     "The list of devices is empty; the properties lack their closing 0, or name something that this "
+     "platform does not know; user_data comes without a callback.",
      "Pass at least one device, and NULL or {CL_CONTEXT_PLATFORM, platform, 0} as the properties."},
     {"queue-properties", "The device does not offer the properties asked of a queue.",
      "Out-of-order execution is optional. clCreateCommandQueueWithProperties takes a list, not a bit field.",
@@ -48,8 +49,8 @@ public:
         } else if (call.info().creates == Kind::queue) {
             check_queue(call);
         } else if (call.info().creates == Kind::context && call.code != CL_SUCCESS) {
-explain_context(call);
-} else if (!call.succeeded()) {
+            explain_context(call);
+        } else if (!call.succeeded()) {
             check_list(call, "num_events_in_wait_list", "event_wait_list");
             check_list(call, "num_events", "event_list");
         }
@@ -93,20 +94,26 @@ private:
 
     void explain_context(const Call& call) {
         if (call.arg("user_data") != 0 && call.arg("pfn_notify") == 0) {
-            return analysis.reject(call, {"context-arguments", "user_data is given, but pfn_notify is NULL", "pass NULL for both, or a callback"});
+            return analysis.reject(call, {"context-arguments", "user_data is given, but pfn_notify is NULL",
+                                          "pass NULL for both, or a callback"});
         }
         if (call.has("devices") && (call.arg("num_devices") == 0 || call.arg("devices") == 0)) {
             if (const auto owed = analysis.owed.find(Kind::device); owed != analysis.owed.end()) {
                 return analysis.follows_from(call, owed->second);
             }
-            return analysis.reject(call, {"context-arguments", "the list of devices is empty", "pass the number of devices and their address"});
+            return analysis.reject(call, {"context-arguments", "the list of devices is empty",
+                                          "pass the number of devices and their address"});
         }
         const std::vector<Word> list = call.words("properties");
         for (std::size_t i = 0; i + 1 < list.size() && call.code == CL_INVALID_PROPERTY; i += 2) {
             if (opencl::find_constant("context_properties", static_cast<std::int64_t>(list[i])) == nullptr) {
-                return analysis.reject(call, {.rule = "context-arguments",
-                                              .message = fmt::format("properties[{}] is {:#x}, which is not a property of the core API", i, list[i]),
-                                              .help = "end the list with 0, and check for an extension before using its property", .unavailable = true});
+                return analysis.reject(
+                    call,
+                    {.rule = "context-arguments",
+                     .message = fmt::format(
+                         "properties[{}] is {:#x}, which is not a property of the core API", i, list[i]),
+                     .help = "end the list with 0, and check for an extension before using its property",
+                     .unavailable = true});
             }
         }
     }

@@ -85,7 +85,8 @@ private:
     void count_assignments() {
         for (std::size_t i = 1; i + 1 < body_.size(); ++i) {
             if (body_[i].is_name() && body_[i - 1] != "." && body_[i - 1] != "*" &&
-                (is_assignment(body_[i + 1]) || (is_one_of(body_[i - 1].text, "++ -- &") && body_[i + 1] != "[" && body_[i + 1] != "->"))) {
+                (is_assignment(body_[i + 1]) ||
+                 (is_one_of(body_[i - 1].text, "++ -- &") && body_[i + 1] != "[" && body_[i + 1] != "->"))) {
                 ++assignments_[body_[i].text];
             }
         }

@@ -8,9 +8,11 @@
 namespace cllab::rules {
 namespace {
 
-/// What a kernel does with `p`: r, w or u (both) for each touch, in capitals if it is sure, and ? if it escapes.
+/// What a kernel does with `p`: r, w or u (both) for each touch, in capitals if it is sure, and ? if it
+/// escapes.
 std::string use_of_p(const std::string& body, const std::string& before = "") {
-    const std::string source = before + "\nkernel void k(global float* p, int n) {\nint i = get_global_id(0);\n" + body + "\n}";
+    const std::string source =
+        before + "\nkernel void k(global float* p, int n) {\nint i = get_global_id(0);\n" + body + "\n}";
     const Lexed lexed = lex(source);
     const std::optional<KernelReading> reading = read_kernel(lexed, "k");
     if (!reading) {
@@ -52,7 +54,8 @@ TEST(KernelReading, GivesUpOnWhatItCannotSee) {
 }
 
 TEST(KernelReading, SurvivesSourceThatIsCutAnywhere) {
-    const std::string body = "for (;;) { if (i < (n) && *p) { p[i * n + 1] = 'a'; } else do { } while (p[0]); } /* */";
+    const std::string body =
+        "for (;;) { if (i < (n) && *p) { p[i * n + 1] = 'a'; } else do { } while (p[0]); } /* */";
     for (std::size_t length = 0; length < body.size(); ++length) {
         EXPECT_LE(use_of_p(body.substr(0, length)).size(), sizeof "unknown");
         EXPECT_LE(use_of_p(body.substr(length)).size(), sizeof "unknown");
