@@ -24,6 +24,7 @@ Precedence precedence_of(const Recording& run, const trace::Call& earlier, const
                        order.happens_before(first, order.latest())) {
                 found = order.complete(first) ? Precedence::host : Precedence::device;
             }
+            order.settle();
         },
         [&](const trace::Note& note) {
             model.apply(note);

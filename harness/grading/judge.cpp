@@ -38,13 +38,23 @@ void keep_small(course::LabVerdict& verdict) {
     }
 }
 
-/// The rules see only that the program was killed.
-void name_the_excess(course::LabVerdict& verdict, const std::string& excess) {
+/// The rules see only that the program was killed. How far it had come by then is chance, so it earns
+/// nothing. An excess in a failure run costs that call's task alone.
+void charge_for_excess(course::LabVerdict& verdict, const std::string& excess) {
+    const std::string reason = "it was stopped because it " + excess;
+    bool cut_short = false;
     for (course::TaskVerdict& task : verdict.tasks) {
         for (rules::Finding& finding : task.findings) {
             if (contains(finding.message, "SIGKILL")) {
-                finding.help = "it was stopped because it " + excess;
+                finding.help = reason;
+                cut_short = cut_short || finding.rule == "crash";
             }
+        }
+    }
+    for (course::TaskVerdict& task : verdict.tasks) {
+        if (cut_short && task.status == course::Status::passed) {
+            task.status = course::Status::blocked;
+            task.reason = reason;
         }
     }
 }
@@ -206,7 +216,7 @@ std::optional<UnitResult> Judge::check(const course::Lab& lab, const course::Ans
     }
     keep_small(result.verdict);
     if (!session.excess.empty()) {
-        name_the_excess(result.verdict, session.excess);
+        charge_for_excess(result.verdict, session.excess);
         result.notes.push_back("it was stopped because it " + session.excess);
     }
     if (session.timed_out) {
