@@ -35,7 +35,8 @@ def seconds_for(*commands: Sequence[object], cwd: Path = ROOT, statuses: Sequenc
 def side_by_side(name: str, ours: Measure, baseline: Measure, rounds: int, unit: str = "s") -> float:
     """Alternates the two, after one round that warms the caches, and prints the ratio of the medians."""
     pairs = [(ours(), baseline()) for _ in range(rounds + 1)][1:]
-    mine, theirs = (statistics.median(column) for column in zip(*pairs))
+    mine = statistics.median(pair[0] for pair in pairs)
+    theirs = statistics.median(pair[1] for pair in pairs)
     print(f"{name:34} {mine:8.3f} {unit:2}  baseline {theirs:8.3f} {unit:2}  {mine / theirs:5.2f}x", flush=True)
     return mine / theirs
 
