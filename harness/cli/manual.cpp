@@ -61,7 +61,8 @@ std::string manual_section(const Command& command) {
         const bool positional = !option.name.starts_with('-');
         const std::string dots = option.many ? "..." : "";
         const std::string value = option.choices.empty() ? option.value : join(option.choices, "|");
-        const std::string form = option.name + (positional || value.empty() ? "" : " " + value) + dots;
+        const std::string form =
+            fmt::format("{}{}{}", option.name, positional || value.empty() ? "" : " " + value, dots);
         usage += option.required ? " " + form : positional ? " [" + form + "]" : "";
         options += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff_text(form), roff_text(option.help));
     }

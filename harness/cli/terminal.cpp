@@ -78,13 +78,16 @@ std::optional<char> Terminal::read_key(int milliseconds) {
     }
     char key = 0;
     has_input_ = ::read(STDIN_FILENO, &key, 1) == 1;
+    const auto is_control = [&](int which) {
+        return saved_ && key != 0 && static_cast<cc_t>(key) == saved_->c_cc[which];
+    };
     if (key == '\033') {
         // An arrow or function key is several letters, none of which is meant.
         for (char rest = 0; ::poll(&input, 1, 0) > 0 && ::read(STDIN_FILENO, &rest, 1) == 1;) {
         }
-    } else if (saved_ && has_input_ && (key == saved_->c_cc[VINTR] || key == saved_->c_cc[VQUIT])) {
+    } else if (is_control(VINTR) || is_control(VQUIT)) {
         throw Cancelled();
-    } else if (saved_ && key != 0 && key == saved_->c_cc[VSUSP]) {
+    } else if (is_control(VSUSP)) {
         leave();
         ::kill(0, SIGTSTP);
         enter();

@@ -152,7 +152,7 @@ bool lacks_only_checks(const TaskVerdict& task) {
 
 /// One run rules out most labs. Only those that it does not rule out get a whole check.
 Proof prove_given_earns_nothing(const Lab& lab, Answers starter, const std::vector<Lab>& others,
-                                CheckOptions options) {
+                                const CheckOptions& options) {
     constexpr const char* claim = "its given code, if copied, earns no other lab's task";
     std::set<fs::path> pasted;
     starter.files["main.cpp"] = with_headers_pasted(lab, lab.folder, starter.files["main.cpp"], pasted);

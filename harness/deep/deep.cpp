@@ -117,7 +117,7 @@ void deepen(const Subject& subject, Findings& findings,
         add(check_failures(reruns, usual));
     }
     fold_crashes(findings);
-    std::ranges::stable_partition(findings, &Finding::fails);
+    std::stable_partition(findings.begin(), findings.end(), std::mem_fn(&Finding::fails));
 }
 
 } // namespace cllab::deep

@@ -47,10 +47,10 @@ bool stops_cleanly(const launch::Outcome& outcome) {
 
 /// The program was refused something and coped or gave up. The first finding says what; the rest follow.
 void reduce_to_note(Findings& findings) {
-    const auto followers = std::ranges::stable_partition(findings, is_about_transfers);
-    if (!followers.empty()) {
-        followers.front().severity = Severity::note;
-        findings.erase(followers.begin() + 1, findings.end());
+    const auto followers = std::stable_partition(findings.begin(), findings.end(), is_about_transfers);
+    if (followers != findings.end()) {
+        followers->severity = Severity::note;
+        findings.erase(followers + 1, findings.end());
     }
 }
 

@@ -70,7 +70,9 @@ private:
         std::size_t student = 0;
         std::size_t lab = 0;
 
-        auto operator<=>(const Unit&) const = default;
+        bool operator<(const Unit& other) const {
+            return std::pair(student, lab) < std::pair(other.student, other.lab);
+        }
     };
 
     void enrol(const course::Course& course);

@@ -34,7 +34,8 @@ bool assembler_refused(const Call& call, Chain next) {
 
 void build_with_argument_info(Call& call, Chain next) {
     const Word address = call.get("options");
-    const std::string_view seen = address == 0 ? std::string_view("", 1) : readable_until_zero(address, 1, 1);
+    using namespace std::string_view_literals;
+    const std::string_view seen = address == 0 ? "\0"sv : readable_until_zero(address, 1, 1);
     if (!seen.ends_with('\0')) {
         return next(call);
     }

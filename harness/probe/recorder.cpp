@@ -112,7 +112,7 @@ void attach_outputs(const Call& call) {
 void ask_for_size(Call& call, Word& room) {
     const auto params = call.info().params();
     for (std::size_t i = 0; i < params.size(); ++i) {
-        const int filled = params[i].filled_param;
+        const std::int8_t filled = params[i].filled_param;
         if (filled >= 0 && call.args[i] != 0 && call.args[filled] == 0) {
             call.args[filled] = to_word(&room);
         }

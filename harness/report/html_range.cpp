@@ -197,14 +197,18 @@ std::string wrongness_text(const course::WrongResult& result, const course::Comp
                        course::element_text(result.expected.type, found.actual));
 }
 
+bool is_single(const rules::StoryLaunch& launch) {
+    return std::ranges::all_of(launch.global, [](auto size) { return size <= 1; });
+}
+
 std::string launch_heading_html(const rules::Story& story, const rules::StoryLaunch& launch,
                                 const AnchorLookup& anchor) {
     return fmt::format(
-        "<h4>Kernel <code>{}</code> <span class=faint>at <code>{}</code>{}</span></h4><p>{} work-items, in "
+        "<h4>Kernel <code>{}</code> <span class=faint>at <code>{}</code>{}</span></h4><p>{} work-item{}, in "
         "work-groups of {}.{} ",
         escape_markup(launch.kernel), short_place_html(story.place_of(launch.calls[0]), anchor),
         launch.calls.size() > 1 ? fmt::format(", {} times", with_commas(launch.calls.size())) : "",
-        sizes_text(launch.global, launch.dimensions),
+        sizes_text(launch.global, launch.dimensions), is_single(launch) ? "" : "s",
         launch.local ? sizes_text(*launch.local, launch.dimensions) : "the driver's choosing",
         launch.global[2] > 1 ? " The layers of the third dimension stand below each other." : "");
 }
@@ -258,8 +262,11 @@ std::string ranges_html(const rules::Story& story, const std::vector<course::Wro
     for (const course::WrongResult& result : wrong) {
         html += wrong_range_html(story, result, anchor, drawn);
     }
+    // A launch of one work-item has nothing to show, so it makes way for the others.
+    const bool are_all_single = std::ranges::all_of(story.launches, is_single);
     for (const rules::StoryLaunch& launch : story.launches) {
-        if (drawn.size() < most_ranges_shown && is_drawable(launch) && drawn.insert(&launch).second) {
+        if (drawn.size() < most_ranges_shown && is_drawable(launch) &&
+            (are_all_single || !is_single(launch)) && drawn.insert(&launch).second) {
             const Range range = range_of(launch, 0);
             html += fmt::format("{}{}</p>{}", launch_heading_html(story, launch, anchor),
                                 scale_text(range, "work-item"),

@@ -88,8 +88,8 @@ int likeness(const std::vector<std::string_view>& file, int at, const std::vecto
              int line) {
     int alike = 0;
     for (int step = -compared_neighbours; step <= compared_neighbours; ++step) {
-        const auto in_file = static_cast<std::size_t>(at + step);
-        const auto in_source = static_cast<std::size_t>(line + step);
+        const auto in_file = static_cast<std::size_t>(std::ptrdiff_t{at} + step);
+        const auto in_source = static_cast<std::size_t>(std::ptrdiff_t{line} + step);
         if (in_file < file.size() && in_source < source.size() && !trim(source[in_source]).empty()) {
             alike += contains(file[in_file], trim(source[in_source])) ? 1 : 0;
         }

@@ -70,7 +70,8 @@ public:
             !analysis.run.trace.damage().empty()) {
             return;
         }
-        for (const auto& [stack, read] : pending_reads_) {
+        for (const auto& pending : pending_reads_) {
+            const auto& read = pending.second;
             const Location& where =
                 analysis.order.complete(read.first) ? Location{} : places.of(read.second).where;
             const bool known = std::ranges::any_of(analysis.reported(), [&](const Reported& other) {

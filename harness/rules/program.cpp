@@ -62,7 +62,7 @@ Judged analyse_processes(const fs::path& directory, const launch::Outcome& outco
         judged.calls += reader.call_count();
         judged.damage = judged.damage.empty() ? reader.damage() : judged.damage;
     }
-    std::ranges::stable_partition(judged.findings, &Finding::fails);
+    std::stable_partition(judged.findings.begin(), judged.findings.end(), std::mem_fn(&Finding::fails));
     return judged;
 }
 

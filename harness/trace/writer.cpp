@@ -86,7 +86,7 @@ std::uint64_t Writer::write(Encoder& record) {
     const std::string_view bytes = record.finish();
     const std::lock_guard lock(mutex_);
     append(bytes);
-    return written_[static_cast<std::size_t>(bytes[0])]++;
+    return written_[static_cast<unsigned char>(bytes[0])]++;
 }
 
 void Writer::try_write(Encoder& record) {

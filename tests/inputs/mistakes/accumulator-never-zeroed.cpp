@@ -54,8 +54,9 @@ int main() {
 #endif
     CHECK(clEnqueueReadBuffer(queue, total, CL_TRUE, 0, bytes, result.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += result[i] != 5;
+    }
     CHECK(clReleaseMemObject(in));
     CHECK(clReleaseMemObject(total));
     CHECK(clReleaseKernel(kernel));

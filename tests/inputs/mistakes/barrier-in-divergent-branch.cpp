@@ -47,8 +47,9 @@ int main() {
     CHECK(err);
     const size_t n = 64;
     int values[n], result[n / 2];
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         values[i] = (int)i;
+    }
     cl_mem in = clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof(values), values, &err);
     CHECK(err);
     cl_mem out = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof(result), nullptr, &err);
@@ -58,8 +59,9 @@ int main() {
     CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &n, &n, 0, nullptr, nullptr));
     CHECK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof(result), result, 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n / 2; i++)
+    for (size_t i = 0; i < n / 2; i++) {
         wrong += result[i] != 2 * (int)i + 32;
+    }
     CHECK(clReleaseMemObject(in));
     CHECK(clReleaseMemObject(out));
     CHECK(clReleaseKernel(kernel));

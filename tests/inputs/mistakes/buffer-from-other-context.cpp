@@ -27,8 +27,9 @@ int main() try {
 #endif
     queue.enqueueReadBuffer(data, CL_TRUE, 0, bytes, received.data());
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += received[i] != 6;
+    }
     std::printf("%d wrong values\n", wrong);
     return wrong ? 2 : 0;
 } catch (const cl::Error& e) {

@@ -52,8 +52,9 @@ int main() {
 #endif
     CHECK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, bytes, result.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += result[i] != -9;
+    }
     CHECK(clReleaseMemObject(out));
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));

@@ -43,8 +43,9 @@ int main() {
 #endif
     }
     int wrong = 0;
-    for (size_t i = 0; i < 4; i++)
+    for (size_t i = 0; i < 4; i++) {
         wrong += received[i] != sent[i];
+    }
     CHECK(clReleaseCommandQueue(queue));
     CHECK(clReleaseContext(context));
     std::printf("%d wrong values\n", wrong);

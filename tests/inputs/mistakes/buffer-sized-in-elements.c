@@ -51,8 +51,9 @@ int main(void) {
     CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &n, NULL, 0, NULL, NULL));
     CHECK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof(result), result, 0, NULL, NULL));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += result[i] != (float)(i * i + 1);
+    }
     CHECK(clReleaseMemObject(scratch));
     CHECK(clReleaseMemObject(out));
     CHECK(clReleaseKernel(kernel));

@@ -34,8 +34,9 @@ int main() try {
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(n));
     queue.enqueueReadBuffer(data, CL_TRUE, 0, bytes, values.data());
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += values[i] != 5.0f;
+    }
     std::printf("%d wrong values\n", wrong);
     return wrong ? 2 : 0;
 } catch (const cl::Error& e) {

@@ -37,8 +37,9 @@ int main() {
 #endif
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, n * sizeof(cl_int), result.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += result[i] != value;
+    }
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseCommandQueue(queue));
     CHECK(clReleaseContext(context));

@@ -52,8 +52,9 @@ int main() {
 #endif
     CHECK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, n * sizeof(int), result.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < result.size(); i++)
+    for (size_t i = 0; i < result.size(); i++) {
         wrong += result[i] != (int)i;
+    }
     CHECK(clReleaseMemObject(out));
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));

@@ -34,8 +34,9 @@ int main(void) {
     CHECK(err);
     const size_t n = 256, bytes = n * sizeof(int);
     int* values = calloc(n, sizeof(int));
-    if (!values)
+    if (!values) {
         return 1;
+    }
     cl_mem data = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes, values, &err);
     CHECK(err);
 #ifdef FIXED
@@ -46,8 +47,9 @@ int main(void) {
     CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &n, NULL, 0, NULL, NULL));
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, bytes, values, 0, NULL, NULL));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += values[i] != 1;
+    }
     free(values);
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseKernel(kernel));

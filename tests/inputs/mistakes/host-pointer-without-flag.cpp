@@ -33,8 +33,9 @@ int main() {
     CHECK(err);
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, sizeof(received), received, 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < 4; i++)
+    for (size_t i = 0; i < 4; i++) {
         wrong += received[i] != sent[i];
+    }
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseCommandQueue(queue));
     CHECK(clReleaseContext(context));

@@ -56,8 +56,9 @@ int main() {
 #endif
     CHECK(clEnqueueReadBuffer(queue, sum, CL_TRUE, 0, bytes, result.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += result[i] != 3.0f;
+    }
     CHECK(clReleaseMemObject(a));
     CHECK(clReleaseMemObject(b));
     CHECK(clReleaseMemObject(sum));

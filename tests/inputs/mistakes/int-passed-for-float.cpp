@@ -48,8 +48,9 @@ int main() {
     CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &n, nullptr, 0, nullptr, nullptr));
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, bytes, values.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += values[i] != 4.0f;
+    }
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));

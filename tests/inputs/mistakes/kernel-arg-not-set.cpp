@@ -50,8 +50,9 @@ int main() {
 #endif
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, sizeof(values), values, 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += values[i] != (int)(n - 1 - i);
+    }
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));

@@ -50,12 +50,14 @@ int main() {
     std::vector<int> values(n, 1);
     cl_mem data = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, n * sizeof(int), values.data(), &err);
     CHECK(err);
-    for (int round = 0; round < 3; round++)
+    for (int round = 0; round < 3; round++) {
         double_all(queue, program, data, n);
+    }
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, n * sizeof(int), values.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += values[i] != 8;
+    }
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseProgram(program));
     CHECK(clReleaseCommandQueue(queue));

@@ -55,8 +55,9 @@ int main() {
 #endif
     CHECK(clEnqueueReadBuffer(queue, y, CL_TRUE, 0, bytes, host_y.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += host_y[i] != 7.0f;
+    }
     CHECK(clReleaseMemObject(x));
     CHECK(clReleaseMemObject(y));
     CHECK(clReleaseKernel(kernel));

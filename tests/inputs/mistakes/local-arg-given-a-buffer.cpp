@@ -50,8 +50,9 @@ int main() {
     CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &n, &n, 0, nullptr, nullptr));
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, sizeof(values), values, 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += values[i] != (int)((i + 1) % n);
+    }
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));

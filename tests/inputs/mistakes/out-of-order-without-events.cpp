@@ -49,8 +49,9 @@ int main() {
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, bytes, values.data(), 0, nullptr, nullptr)); // <-- here
 #endif
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += values[i] != (int)(i * i);
+    }
     CHECK(clFinish(queue));
     CHECK(clReleaseEvent(computed));
     CHECK(clReleaseMemObject(data));

@@ -21,8 +21,9 @@ int main(void) {
     size_t needed = 0;
     CHECK(clGetPlatformInfo(platform, CL_PLATFORM_EXTENSIONS, 0, NULL, &needed));
     char* text = calloc(needed, 1);
-    if (!text)
+    if (!text) {
         return 1;
+    }
 #ifdef FIXED
     CHECK(clGetPlatformInfo(platform, CL_PLATFORM_EXTENSIONS, needed, text, NULL));
 #else

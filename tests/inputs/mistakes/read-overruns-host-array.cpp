@@ -36,8 +36,9 @@ int main() {
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, width * height * sizeof(int), first_row.data(), 0, nullptr, nullptr)); // <-- here
 #endif
     int wrong = 0;
-    for (size_t i = 0; i < width; i++)
+    for (size_t i = 0; i < width; i++) {
         wrong += first_row[i] != image[i];
+    }
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseCommandQueue(queue));
     CHECK(clReleaseContext(context));

@@ -49,8 +49,9 @@ int main() {
     CHECK(clEnqueueReadBuffer(queue, out, CL_FALSE, 0, n * sizeof(int), result.data(), 0, nullptr, nullptr)); // <-- here
 #endif
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += result[i] != 3 * (int)i;
+    }
     CHECK(clFinish(queue));
     CHECK(clReleaseMemObject(out));
     CHECK(clReleaseKernel(kernel));

@@ -29,6 +29,7 @@ int main(void) {
     char storage[256] = {0};
     memset(storage, 0xCD, 100); // left over from an earlier use
     size_t length = strlen(source);
+    // NOLINTNEXTLINE(bugprone-not-null-terminated-result): that is the mistake
     memcpy(storage, source, length);
     const char* text = storage;
 #ifdef FIXED

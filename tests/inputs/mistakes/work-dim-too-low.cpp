@@ -48,8 +48,9 @@ int main() {
 #endif
     CHECK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, cells.size() * sizeof(int), cells.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < cells.size(); i++)
+    for (size_t i = 0; i < cells.size(); i++) {
         wrong += cells[i] != (int)((i % side) * (i / side));
+    }
     CHECK(clReleaseMemObject(out));
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));

@@ -41,8 +41,9 @@ int main() {
     upload(queue, data, n, 7);
     CHECK(clEnqueueReadBuffer(queue, data, CL_TRUE, 0, n * sizeof(int), result.data(), 0, nullptr, nullptr));
     int wrong = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         wrong += result[i] != 7;
+    }
     CHECK(clReleaseMemObject(data));
     CHECK(clReleaseCommandQueue(queue));
     CHECK(clReleaseContext(context));
