@@ -72,7 +72,9 @@ Findings check_host_arrays(Reruns& reruns) {
     }
     const fs::path program = fs::canonical(reruns.scratch()) / "sanitized" / source->stem();
     fs::create_directory(program.parent_path());
-    if (!launch::run(launch::compile_command({{}, *source, program, {"-fsanitize=address"}})).succeeded()) {
+    // The sanitizer dies when a driver throws in a process that began without the C++ library, as C does.
+    const std::vector<std::string> flags = {"-fsanitize=address", "-Wl,--no-as-needed,-l:libstdc++.so.6"};
+    if (!launch::run(launch::compile_command({{}, *source, program, flags})).succeeded()) {
         return {not_checked(
             "the bounds of host arrays were not checked, since the compiler has no AddressSanitizer",
             "install its library (libasan, or libclang-rt-dev for clang)")};

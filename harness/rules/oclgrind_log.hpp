@@ -1,8 +1,10 @@
 #pragma once
 
-#include "rules/finding.hpp"
-
 #include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
 
 namespace cllab::rules {
 
@@ -25,10 +27,5 @@ struct OclgrindReport {
 
 /// The result points into `log`.
 std::vector<OclgrindReport> parse_oclgrind_log(std::string_view log);
-
-/// Where a line of a program's source stands on disk: in a string literal of one of `host_files`, or in
-/// a file near them or in the current folder. Empty if that cannot be told.
-Location locate_kernel_line(std::string_view source, int line, int column,
-                            const std::vector<std::string>& host_files);
 
 } // namespace cllab::rules

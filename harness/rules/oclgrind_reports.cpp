@@ -1,5 +1,6 @@
 // Mistakes inside kernels. The probe puts Oclgrind's reports into the trace of a run on Oclgrind.
 #include "rules/analysis.hpp"
+#include "rules/kernel_lines.hpp"
 #include "rules/oclgrind_log.hpp"
 #include "support/text.hpp"
 

@@ -65,7 +65,10 @@ std::optional<Location> Places::kernel_line(Object& program, int line) {
     for (const Related& caller : made.callers) {
         files.push_back(caller.where.file);
     }
-    return find_kernel_line(source_of(program), line, files);
+    std::erase(files, "");
+    Location where = locate_kernel_line(source_of(program), line, 1, files);
+    where.column = 0;
+    return where.file.empty() ? std::nullopt : std::optional(where);
 }
 
 std::string Places::label(const Site& site) {

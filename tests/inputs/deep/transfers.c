@@ -69,7 +69,7 @@ static void read_past_a_mapping(void) {
 static void small_overruns(void) {
     cl_int* values = calloc(ITEMS - 1, sizeof(cl_int));
     cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, in);
-    CHECK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, BYTES, values, 0, NULL, NULL));
+    CHECK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, BYTES, values, 0, NULL, NULL)); // small
     CHECK(clReleaseMemObject(buffer));
     free(values);
 }

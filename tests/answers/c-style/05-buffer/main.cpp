@@ -58,9 +58,9 @@ void describe(cl_mem buffer) {
         exit(1);
     }
     printf("%s buffer of %zu bytes\n",
-           flags & CL_MEM_READ_ONLY    ? "READ_ONLY"
-           : flags & CL_MEM_WRITE_ONLY ? "WRITE_ONLY"
-                                       : "READ_WRITE",
+           flags & CL_MEM_READ_ONLY    ? "Read-only"
+           : flags & CL_MEM_WRITE_ONLY ? "Write-only"
+                                       : "Read-write",
            size);
 }
 
