@@ -90,10 +90,45 @@ bool ended_alike(const Recording& a, const Recording& b) {
 }
 
 /// Times differ from run to run, so numbers do not count.
-std::string without_digits(std::string text) {
+std::string without_digits(std::string_view line) {
+    std::string text(line);
     std::erase_if(
         text, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.' || letter == ' '; });
     return text;
+}
+
+/// A build log may name a temporary file, so two lines of one length count as the same too.
+bool says_the_same(const Recording& a, const Recording& b) {
+    return std::ranges::equal(lines_of(a.outcome.output), lines_of(b.outcome.output),
+                              [](std::string_view x, std::string_view y) {
+                                  return x.size() == y.size() || without_digits(x) == without_digits(y);
+                              });
+}
+
+/// Whether `failed` only leaves out parts of `run`: it has no call, line of output or ending of its own.
+bool only_skips(const Recording& run, const Recording& failed, const Call& injected) {
+    std::set<trace::Word> sites;
+    for (const Call* call : work_after(run, 0)) {
+        sites.insert(run.stack_of(*call).site);
+    }
+    // The same site again is a retry, unless the program was in a loop anyway.
+    const trace::Word own = failed.stack_of(injected).site;
+    const auto visits = [own](const Recording& of) {
+        return std::ranges::count_if(of.calls,
+                                     [&](const Call& call) { return of.stack_of(call).site == own; });
+    };
+    std::set<std::string> lines;
+    for (const std::string_view line : lines_of(run.outcome.output)) {
+        lines.insert(without_digits(line));
+    }
+    return ended_alike(run, failed) && visits(failed) <= visits(run) &&
+           std::ranges::all_of(work_after(failed, injected.index),
+                               [&](const Call* call) {
+                                   return sites.contains(failed.stack_of(*call).site) ||
+                                          failed.site_of(*call).given;
+                               }) &&
+           std::ranges::all_of(lines_of(failed.outcome.output),
+                               [&](std::string_view line) { return lines.contains(without_digits(line)); });
 }
 
 bool passes_null(const Call& call, const Call* original) {
@@ -175,8 +210,7 @@ private:
         if (injected_call(control) == nullptr || (playback && !control.calls.back().returned)) {
             return !playback;
         }
-        return !took_same_path(run_, control) ||
-               without_digits(run_.outcome.output) != without_digits(control.outcome.output);
+        return !took_same_path(run_, control) || !says_the_same(run_, control);
     }
 
     std::optional<rules::Finding> unnoticed_in(const Recording& failed, const Call& injected,
@@ -202,8 +236,9 @@ private:
                                    : "the program carries on as if it had not",
                              failed, later.empty() ? nullptr : later[0]);
         }
-        const bool returns_handle = call_.info().errcode_param >= 0;
-        if (!named && !returns_handle && !looks_at_the_code(playback)) {
+        // Testing the handle is as good as testing the code, if the program then does something about it.
+        const bool reacts_to_handle = call_.info().errcode_param >= 0 && !only_skips(run_, failed, injected);
+        if (!named && !reacts_to_handle && !looks_at_the_code(playback)) {
             return unchecked("the program does not notice: it never looks at the code", failed, nullptr);
         }
         const bool silent =

@@ -51,8 +51,7 @@ void try_long_file(given::Steps& steps, const std::vector<cl_int>& numbers) {
 }
 
 // Of three files, one is missing, one is empty and one is good. The input decides which is which.
-void try_bad_files(given::Steps& steps) {
-    std::vector<std::string> paths = {"red.out", "green.out", "blue.out"};
+void try_bad_files(given::Steps& steps, std::vector<std::string> paths) {
     std::rotate(paths.begin(), paths.begin() + lab::input<cl_int>("missing")[0], paths.end());
     std::remove(paths[0].c_str());
     std::ofstream(paths[1]) << "";
@@ -103,7 +102,8 @@ int run_lab() {
     run_hello(steps);
     run_get_unit_idx(steps, lab::input<cl_int>("items")[0]);
     run_mirror(steps, numbers);
-    try_bad_files(steps);
+    try_bad_files(steps, {"red.out", "green.out", "blue.out"});
+    try_bad_files(steps, {"gold.out", "silver.out", "bronze.out"});
     return 0;
 }
 
