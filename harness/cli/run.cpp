@@ -126,13 +126,13 @@ report::RunReport examine(const Arguments& arguments) {
         // A report in another format may share stderr with nothing but the program's own output.
         const bool talks = arguments.has("--output") || arguments.text("--format").empty() ||
                            arguments.text("--format") == "text";
-        deep::deepen(
-            {command, plan, is_host_source(target) ? std::optional(target) : std::nullopt, *run.outcome},
-            run.findings, [talks](std::string_view step) {
-                if (talks) {
-                    fmt::print(stderr, "cllab: {}\n", step);
-                }
-            });
+        deep::deepen({command, plan, is_host_source(target) ? std::optional(target) : std::nullopt,
+                      *run.outcome, !arguments.has("--no-playback")},
+                     run.findings, [talks](std::string_view step) {
+                         if (talks) {
+                             fmt::print(stderr, "cllab: {}\n", step);
+                         }
+                     });
     }
     shorten_paths(run.findings);
     retell_run(arguments, plan.directory, run);
@@ -173,6 +173,7 @@ const Registration
                   {"--deep", "",
                    "Rerun it many times: with AddressSanitizer, on Oclgrind, as each profile, and with each "
                    "call failing"},
+                  {"--no-playback", "", "With --deep, start the driver for every run of the failure sweep"},
                   {"--as", "PROFILE", "Make the device behave like another legal one (several: a,b)"},
                   {"--timeout", "SECONDS", "Stop the program after this long, and say where it was"},
                   {"--trace", "", "Print each call with its arguments and result, on stderr"},

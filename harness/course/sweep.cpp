@@ -193,8 +193,10 @@ private:
         for (std::size_t i = 0; i < actual.size(); ++i) {
             same_path = same_path && i < expected.size() &&
                         failed.stack_of(*actual[i]).site == run_.stack_of(*expected[i]).site;
-            const bool fails_now =
-                same_path && !actual[i]->succeeded() && actual[i]->code != expected[i]->code;
+            // Asking for the log is the right answer to a failed build, though the build never happened.
+            const bool fails_now = same_path && !actual[i]->succeeded() &&
+                                   actual[i]->code != expected[i]->code &&
+                                   actual[i]->function != Fn::clGetProgramBuildInfo;
             if (fails_now || passes_null(*actual[i], same_path ? expected[i] : nullptr)) {
                 return actual[i];
             }

@@ -13,6 +13,7 @@ struct Subject {
     trace::Plan plan;
     std::optional<fs::path> source;
     launch::Outcome outcome;
+    bool playback = true;
 };
 
 /// Adds to the first run's findings what is new. `announce` hears of each step before it begins.

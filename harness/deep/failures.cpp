@@ -42,7 +42,7 @@ Findings check_failures(Reruns& reruns, const Rerun& usual) {
         return skipped("the program itself, as against its libraries, makes no call that could fail");
     }
     // One at a time: the runs share a folder, and the program may write files there.
-    Findings findings = course::sweep_run(run, {runner, true}, 1);
+    Findings findings = course::sweep_run(run, {.runner = runner, .playback = reruns.subject.playback}, 1);
     for (rules::Finding& finding : findings) {
         // No rule of the specification is broken yet; and an uncaught exception does report and stop.
         const bool aborts = finding.rule == "crash-on-failure" && contains(finding.message, "SIGABRT");
