@@ -28,6 +28,7 @@ MISBEHAVIOUR = {
     "quit": "std::exit(0);",
     "loop": "for (volatile int i = 0;; i = i + 0) {}",
 }
+OWNER_RELEASES = "if (handle_ != nullptr)"
 # Nine in ten answers compile and are checked in full.
 KINDS = ["right"] * 11 + ["partly"] * 5 + ["starter", "broken", "misbehaving", "right"]
 
@@ -78,6 +79,10 @@ def make_answer(student: int, lab: Lab, kind: str) -> Answer:
     # No task depends on a lab's last, so leaving that one undone costs its points and no more.
     undone = {"partly": list(lab.points)[-1:], "starter": list(lab.points)}.get(kind, [])
     files = {name: without_tasks(text, undone) for name, text in lab.solutions.items()}
+    if kind == "partly" and OWNER_RELEASES in lab.solutions["main.cpp"]:
+        # The other tasks use this class, so it stays, and leaks when a call fails.
+        spoilt = OWNER_RELEASES.replace(")", " && std::uncaught_exceptions() == 0)")
+        files["main.cpp"] = without_tasks(lab.solutions["main.cpp"], []).replace(OWNER_RELEASES, spoilt)
     # Code, not a comment: drivers preprocess a kernel before they look it up in their cache.
     for name in files:
         files[name] += f"\nint signature_{Path(name).stem}(void) {{ return {student}; }}\n"

@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "launch/process.hpp"
 #include "support/error.hpp"
+#include "support/installation.hpp"
 #include "support/text.hpp"
 
 #include <CLI/CLI.hpp>
@@ -97,6 +98,7 @@ int parse_and_run(int argc, char** argv) {
 int main(int argc, char** argv) {
     cllab::launch::catch_interrupts();
     try {
+        const auto driver_cache = cllab::lend_driver_cache();
         return cllab::cli::parse_and_run(argc, argv);
     } catch (const cllab::Cancelled&) {
         std::fputs("\ncllab: interrupted\n", stderr);

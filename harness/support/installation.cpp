@@ -44,6 +44,19 @@ fs::path cache_dir() {
     return fs::absolute(chosen.empty() ? environment("HOME") + "/.cache" : chosen) / "cllab";
 }
 
+std::unique_ptr<ScratchDir> lend_driver_cache() {
+    fs::path nearest = cache_dir().parent_path() / "pocl";
+    while (::access(nearest.c_str(), F_OK) != 0 && nearest.has_relative_path()) {
+        nearest = nearest.parent_path();
+    }
+    if (!environment("POCL_CACHE_DIR").empty() || ::access(nearest.c_str(), W_OK) == 0) {
+        return nullptr;
+    }
+    auto cache = std::make_unique<ScratchDir>();
+    ::setenv("POCL_CACHE_DIR", cache->path().c_str(), 1);
+    return cache;
+}
+
 std::string environment(const char* name) {
     const char* value = std::getenv(name);
     return value == nullptr ? "" : value;

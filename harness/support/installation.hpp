@@ -2,6 +2,8 @@
 
 #include "support/files.hpp"
 
+#include <memory>
+
 namespace cllab {
 
 /// Where this copy of cllab keeps its parts, found from the running program's own path.
@@ -12,6 +14,10 @@ fs::path private_dir();
 fs::path data_dir();
 /// The user's cache for cllab. It may not exist, or not be writable.
 fs::path cache_dir();
+
+/// PoCL lists no device if it cannot write its kernel cache. Where the user's is read-only, this gives
+/// the programs that cllab starts another, for as long as the result lives.
+std::unique_ptr<ScratchDir> lend_driver_cache();
 
 /// The value of an environment variable; empty when it is not set.
 std::string environment(const char* name);

@@ -31,6 +31,9 @@ target_link_libraries(cllab_conform_cases PRIVATE OpenCL::Headers)
 
 cllab_helper(cllab-conform-suite main.cpp)
 target_link_libraries(cllab-conform-suite PRIVATE cllab_conform_cases GTest::gtest OpenCL::Headers OpenCL::OpenCL m)
+# Drivers leak and crash in this process on purpose, which is not for a sanitizer to report.
+target_compile_options(cllab-conform-suite PRIVATE -fno-sanitize=all)
+target_link_options(cllab-conform-suite PRIVATE -fno-sanitize=all)
 foreach(target cllab-conform-generate cllab_conform_cases cllab-conform-suite)
     target_compile_options(${target} PRIVATE -O0)
 endforeach()
