@@ -15,8 +15,6 @@ struct Quantity {
     enum class Of : std::uint8_t { global_id, local_id, group_id, global_size, local_size, parameter };
     Of of = Of::parameter;
     std::size_t index = 0; ///< the dimension, or the parameter's position
-
-    bool is_id() const { return of <= Of::group_id; }
 };
 
 struct Term {
