@@ -265,6 +265,10 @@ private:
             fault.related.push_back({run_.site_of(call_).where,
                                      fmt::format("this happens when this {} fails", call_.info().name)});
             fault.call = call_.index;
+            if (fault.rule == "leak") {
+                fault.help = "release it on this way out too; exit(), which lab::check calls, runs no local "
+                             "destructor";
+            }
         }
         return faults;
     }

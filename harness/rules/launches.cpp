@@ -85,7 +85,7 @@ std::optional<Draft> bad_local_size(const Model& model, const Call& call, const 
                             launch.global[i], local[i],
                             launch.dimensions > 1 ? fmt::format(" in dimension {}", i) : "", next),
                 fmt::format("round the global size up to {} and test the id in the kernel, or pass NULL for "
-                            "the local size",
+                            "the local size; the global size counts work-items, not groups",
                             next)};
         }
     }

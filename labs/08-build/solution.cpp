@@ -43,7 +43,7 @@ cl_program build_with_bad_option([[maybe_unused]] cl_program program, [[maybe_un
 
 // TODO(build-log): build `program` with no options, which fails. Print the name of the error and
 // the whole build log. The log names a macro that is missing: build `spare`, which has the same
-// source, with that macro defined as `limit`, and return it.
+// source, with that macro defined as the value of `limit`, and return it.
 cl_program build_and_show_log([[maybe_unused]] cl_program program, [[maybe_unused]] cl_program spare,
                               [[maybe_unused]] cl_device_id device, [[maybe_unused]] int limit) {
     // BEGIN SOLUTION
