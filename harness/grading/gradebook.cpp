@@ -240,9 +240,18 @@ std::size_t Gradebook::moodle_grade_column() const {
     throw Error("it is not clear which column takes the grade; give --column HEADING");
 }
 
+const std::string& Gradebook::maximum_cell(std::size_t row, std::size_t column) const {
+    if (layout_ != Layout::moodle) {
+        return cell(maxima_row_.value_or(rows_.size()), column);
+    }
+    const CsvRow& headings = rows_[header_];
+    const auto named = std::find_if(headings.begin(), headings.end(),
+                                    [](const CsvCell& one) { return lower(one.text) == "maximum grade"; });
+    return cell(row, named == headings.end() ? column + 1 : named - headings.begin());
+}
+
 std::optional<double> Gradebook::maximum_of(std::size_t row, std::size_t column) const {
-    const std::optional<double> maximum = parse_decimal(
-        layout_ == Layout::moodle ? cell(row, column + 1) : cell(maxima_row_.value_or(rows_.size()), column));
+    const std::optional<double> maximum = parse_decimal(maximum_cell(row, column));
     return maximum > 0 ? maximum : std::nullopt;
 }
 
@@ -312,6 +321,13 @@ void Gradebook::enter(StudentGrade& grade, std::size_t row, const Target& target
     }
     if (lower(before) == "ex") {
         return note("the gradebook says EX (excused), which was left as it is", false);
+    }
+    if (const std::string& maximum = maximum_cell(row, target.column);
+        !parse_decimal(maximum) && (!maximum.empty() || layout_ == Layout::moodle)) {
+        return note(
+            fmt::format("the gradebook's maximum, '{}', is not a plain number, so the grade is not in it",
+                        maximum),
+            true);
     }
     const double score =
         share.points() / share.max_points() * maximum_of(row, target.column).value_or(share.max_points());

@@ -37,6 +37,7 @@ private:
     std::set<std::string> keys_in(std::size_t row) const;
     std::vector<std::size_t> rows_of(const Student& student,
                                      const std::vector<std::set<std::string>>& keys) const;
+    const std::string& maximum_cell(std::size_t row, std::size_t column) const;
     std::optional<double> maximum_of(std::size_t row, std::size_t column) const;
     bool has_decimal_commas() const;
     void enter(StudentGrade& grade, std::size_t row, const Target& target, Edits& edits) const;
