@@ -13,7 +13,7 @@ using course::Status;
 
 constexpr std::size_t commonest_shown = 15;
 constexpr std::string_view class_style =
-    ".wide { overflow-x: auto; } .wide td, .wide th { white-space: nowrap; }\n"
+    ".wide { overflow-x: auto; } .wide td, .wide th, .whole { white-space: nowrap; }\n"
     "meter { width: 8rem; } td.short { color: var(--bad); }\n";
 
 std::string percent_encoded(std::string_view path) {
@@ -84,9 +84,10 @@ std::vector<CommonMistake> commonest_mistakes(const grading::ClassGrades& grades
 std::string mistakes_section(const grading::ClassGrades& grades) {
     std::string rows;
     for (const CommonMistake& mistake : commonest_mistakes(grades)) {
-        rows += fmt::format("<tr><td>{}<td>{} <code>{}</code><td><code>{}</code><td>{}\n", mistake.students,
-                            escape_markup(mistake.lab), escape_markup(mistake.task),
-                            escape_markup(mistake.rule), escape_markup(shortened(mistake.example, 200)));
+        rows +=
+            fmt::format("<tr><td>{}<td class=whole>{} <code>{}</code><td class=whole><code>{}</code><td>{}\n",
+                        mistake.students, escape_markup(mistake.lab), escape_markup(mistake.task),
+                        escape_markup(mistake.rule), escape_markup(shortened(mistake.example, 200)));
     }
     return rows.empty() ? ""
                         : "<h2>The commonest mistakes</h2>\n<table><tr><th>Students<th>Where<th>Rule<th>For "
@@ -107,13 +108,14 @@ std::string tasks_section(const grading::ClassGrades& grades) {
             const int passed = counts[Status::passed];
             const int judged = passed + counts[Status::failed] + counts[Status::blocked];
             const course::TaskVerdict& own = labs[lab].tasks[task];
-            html += fmt::format("<tr><td>{}<td>{} <code class=faint>{}</code><td>{:g}",
+            html += fmt::format("<tr><td class=whole>{}<td>{} <code class=faint>{}</code><td>{:g}",
                                 task == 0 ? escape_markup(labs[lab].id) : "", escape_markup(own.title),
                                 escape_markup(own.id), own.max_points);
             html += judged == 0
                         ? "<td colspan=3>not judged\n"
-                        : fmt::format("<td>{0:.2f}<td>{1} of {2}<td><meter value={1} max={2}></meter>\n",
-                                      own.max_points * passed / judged, passed, judged);
+                        : fmt::format(
+                              "<td>{0:.2f}<td class=whole>{1} of {2}<td><meter value={1} max={2}></meter>\n",
+                              own.max_points * passed / judged, passed, judged);
         }
     }
     return html + "</table>\n";
