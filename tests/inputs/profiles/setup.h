@@ -56,6 +56,7 @@ static inline void set_up(void) {
             platform = platforms[i];
         }
     }
+    REQUIRE(platform != NULL);
     context = clCreateContext(NULL, device_count, devices, NULL, NULL, &error);
     CHECK(error);
     queue = make_queue(devices[0], 0);
