@@ -8,7 +8,7 @@ target_compile_definitions(cllab_launch PRIVATE
     CLLAB_OPENCL_INCLUDE_DIR="${CLLAB_OPENCL_INCLUDE_DIR}" CLLAB_OPENCL_LIBRARY_DIR="${CLLAB_OPENCL_LIBRARY_DIR}")
 add_subdirectory(launch/helpers)
 cllab_library(rules cllab_launch)
-cllab_library(course cllab_rules)
+cllab_library(course cllab_rules Iconv::Iconv)
 target_include_directories(cllab_course SYSTEM PRIVATE ${CLLAB_TOML_INCLUDE_DIR})
 cllab_library(deep cllab_course)
 cllab_library(conform cllab_course)
