@@ -251,10 +251,12 @@ private:
         const std::string_view space = memory_space(report.headline);
         const std::string what =
             name.empty() ? fmt::format("{} memory", space) : fmt::format("the {} variable '{}'", space, name);
-        draft.message = fmt::format(
-            "a {} race on {}: this {} races with the {} of another work-item on line {} of the kernel",
-            report.headline.starts_with("Read") ? "read-write" : "write-write", what,
-            access_noun(report.spots[0]), access_noun(report.spots.back()), report.spots.back().line);
+        draft.message = fmt::format("a {} race on {}: this {} races with the {} of another work-item{}",
+                                    report.headline.starts_with("Read") ? "read-write" : "write-write", what,
+                                    access_noun(report.spots[0]), access_noun(report.spots.back()),
+                                    report.spots.back().line == 0
+                                        ? ""
+                                        : fmt::format(" on line {} of the kernel", report.spots.back().line));
         draft.help =
             space == "__local"
                 ? "add barrier(CLK_LOCAL_MEM_FENCE) between the two, where every work-item reaches it"
