@@ -59,12 +59,6 @@ std::vector<OclgrindReport> parse_oclgrind_log(std::string_view log) {
             read_report_line(reports.back(), line.substr(1));
         }
     }
-    // An instruction that the compiler has merged from several has no line, so the other speaks for the race.
-    for (OclgrindReport& report : reports) {
-        if (report.spots.front().line == 0 && report.spots.back().line != 0) {
-            std::swap(report.spots.front(), report.spots.back());
-        }
-    }
     return reports;
 }
 

@@ -174,8 +174,12 @@ private:
             if (kind == std::end(report_kinds)) {
                 continue;
             }
-            // A race is told from the side of a plain write.
-            if (report.spots.size() == 2 && !spot_writes(report.spots[0])) {
+            // A race is told from the side of a plain write, unless the compiler has left that without a
+            // line.
+            const auto merit = [](const KernelSpot& spot) {
+                return std::pair(spot.line != 0, spot_writes(spot));
+            };
+            if (report.spots.size() == 2 && merit(report.spots[0]) < merit(report.spots[1])) {
                 std::swap(report.spots[0], report.spots[1]);
             }
             const auto item = report.spots[0].item.value_or(std::array<Word, 3>{});
